@@ -1,0 +1,8 @@
+package dev.weir.columnar.write;
+
+public enum Compression {
+    SNAPPY,
+    ZSTD,
+    GZIP,
+    NONE
+}

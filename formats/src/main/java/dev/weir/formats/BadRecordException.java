@@ -1,0 +1,30 @@
+package dev.weir.formats;
+
+/** A record that cannot become a row. The message names the field, the value and the cause. */
+public final class BadRecordException extends Exception {
+    /** Few enough to label a metric with. */
+    public enum Kind {
+        /** Not a record of this format. */
+        MALFORMED,
+        /** A value does not fit its column. */
+        VALUE,
+        /** The record names no schema, or one that the registry does not have. */
+        SCHEMA,
+        /** Past a stated limit. */
+        LIMIT,
+        /** Its partition value cannot be used. */
+        PARTITION
+    }
+
+    private final Kind kind;
+
+    public BadRecordException(Kind kind, String message) {
+        // No stack trace: a topic full of bad records should not be slow as well.
+        super(message, null, false, false);
+        this.kind = kind;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+}

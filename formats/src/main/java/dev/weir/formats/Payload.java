@@ -1,0 +1,47 @@
+package dev.weir.formats;
+
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One encoded record. A decoder keeps neither it nor its bytes. */
+public interface Payload {
+    /** The record is {@link #length} bytes of this array, from {@link #offset}. */
+    byte[] array();
+
+    int offset();
+
+    int length();
+
+    /** The last header with this name. */
+    byte @Nullable [] header(String name);
+
+    static Payload of(byte[] bytes) {
+        return of(ByteBuffer.wrap(bytes), Map.of());
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // offset() accounts for the buffer's place in its array
+    static Payload of(ByteBuffer bytes, Map<String, byte[]> headers) {
+        return new Payload() {
+            @Override
+            public byte[] array() {
+                return bytes.array();
+            }
+
+            @Override
+            public int offset() {
+                return bytes.arrayOffset() + bytes.position();
+            }
+
+            @Override
+            public int length() {
+                return bytes.remaining();
+            }
+
+            @Override
+            public byte @Nullable [] header(String name) {
+                return headers.get(name);
+            }
+        };
+    }
+}
