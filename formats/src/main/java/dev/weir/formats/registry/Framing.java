@@ -1,0 +1,11 @@
+package dev.weir.formats.registry;
+
+/** What comes before the encoded record. */
+public enum Framing {
+    /** A zero byte and a 4-byte schema id. Apicurio 3 writes this too. */
+    CONFLUENT,
+    /** A zero byte and an 8-byte schema id. */
+    APICURIO,
+    /** Nothing. The id, if there is one, is in a header. */
+    BARE
+}
