@@ -1,0 +1,371 @@
+package dev.weir.formats.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.JavaValues;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.type.CharType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.FieldRules;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts values into one column, whatever its type. Each method takes the position to fill first, and refuses a value
+ * that does not fit with a message that names the field, the value and the cause. Byte ranges exclude their end.
+ */
+public final class LeafWriter {
+    private enum Target {
+        TEXT,
+        INTEGER,
+        DECIMAL,
+        DOUBLE,
+        FLOAT,
+        TIME,
+        BOOLEAN,
+        BINARY
+    }
+
+    private final LeafVector vector;
+    private final String path;
+    private final Target target;
+    private final boolean mayRound;
+    private final Numeral numeral = new Numeral();
+    private final @Nullable TimeReader time;
+
+    /** The largest value, unscaled value or length. */
+    private final long max;
+
+    private final int scale;
+    private final int decimalBytes;
+
+    /** @param path the column's name, after those of the structs around it */
+    public LeafWriter(LeafVector vector, String path, FieldRules rules) {
+        this(vector, path, rules, true);
+    }
+
+    /** @param mayRound whether a double column, because the user chose it, takes more digits than a double has */
+    public LeafWriter(LeafVector vector, String path, FieldRules rules, boolean mayRound) {
+        this.vector = vector;
+        this.path = path;
+        this.mayRound = mayRound;
+        if (vector.type instanceof DecimalType decimal) {
+            target = Target.DECIMAL;
+            max = decimal.fitsLong() ? Numeral.powerOfTen(decimal.precision()) - 1 : Long.MAX_VALUE;
+            scale = decimal.scale();
+            decimalBytes = decimal.fitsLong() ? 0 : decimal.byteLength();
+        } else {
+            Primitive primitive = vector.type instanceof Primitive p ? p : Primitive.STRING;
+            target = targetOf(primitive);
+            max = vector.type instanceof CharType chars ? chars.length() : maxOf(primitive);
+            scale = 0;
+            decimalBytes = 0;
+        }
+        time = target == Target.TIME
+                ? new TimeReader(
+                        path,
+                        vector.type == Primitive.DATE,
+                        rules.timeZone(),
+                        rules.epochUnits().get(path))
+                : null;
+    }
+
+    public void text(int position, String text) throws BadRecordException {
+        byte[] bytes = text.getBytes(UTF_8);
+        validText(position, bytes, 0, bytes.length);
+    }
+
+    /** Text that may not be UTF-8. */
+    public void text(int position, byte[] bytes, int from, int to) throws BadRecordException {
+        if (!Utf8.isValid(bytes, from, to)) {
+            throw refusal(quoted(bytes, from, to), "it is not UTF-8");
+        }
+        validText(position, bytes, from, to);
+    }
+
+    /** Text known to be UTF-8. Where the column is not text or binary, blank text leaves it null. */
+    public void validText(int position, byte[] bytes, int from, int to) throws BadRecordException {
+        try {
+            if (target == Target.TEXT) {
+                vector.set(position, copyText(bytes, from, to));
+                return;
+            }
+            int start = from;
+            int end = to;
+            while (start < end && isSpace(bytes[start])) {
+                start++;
+            }
+            while (start < end && isSpace(bytes[end - 1])) {
+                end--;
+            }
+            if (start < end || target == Target.BINARY) {
+                parse(position, bytes, start, end);
+            }
+        } catch (Misfit e) {
+            throw refusal(quoted(bytes, from, to), e.getMessage());
+        }
+    }
+
+    /** A number as a record spells it. A text column keeps the spelling. */
+    public void number(int position, byte[] bytes, int from, int to) throws BadRecordException {
+        try {
+            if (target == Target.TEXT) {
+                vector.set(position, copyText(bytes, from, to));
+            } else if (target == Target.BINARY) {
+                throw new Misfit("it is a number, not base64 text");
+            } else {
+                parse(position, bytes, from, to);
+            }
+        } catch (Misfit e) {
+            throw refusal(Utf8.excerpt(bytes, from, to), e.getMessage());
+        }
+    }
+
+    public void integer(int position, long value) throws BadRecordException {
+        try {
+            if (target == Target.INTEGER) {
+                vector.set(position, checkInteger(value));
+            } else if (time != null) {
+                vector.set(position, time.fromInteger(value));
+            } else {
+                number(position, Long.toString(value));
+            }
+        } catch (Misfit e) {
+            throw refusal(Long.toString(value), e.getMessage());
+        }
+    }
+
+    /** The number {@code unscaled / 10^valueScale}. */
+    public void decimal(int position, long unscaled, int valueScale) throws BadRecordException {
+        if (target == Target.DECIMAL && valueScale == scale && unscaled >= -max && unscaled <= max) {
+            setUnscaled(position, unscaled);
+        } else {
+            decimal(position, BigDecimal.valueOf(unscaled, valueScale));
+        }
+    }
+
+    public void decimal(int position, BigDecimal value) throws BadRecordException {
+        boolean plain = value.scale() > -Numeral.MAX_LENGTH && value.scale() < Numeral.MAX_LENGTH;
+        number(position, plain ? value.toPlainString() : value.toString());
+    }
+
+    /** A column that is not a double takes the digits that the value prints as. */
+    public void floating(int position, double value) throws BadRecordException {
+        if (target == Target.DOUBLE) {
+            vector.set(position, Double.doubleToRawLongBits(value));
+        } else {
+            number(position, Double.toString(value));
+        }
+    }
+
+    public void bool(int position, boolean value) throws BadRecordException {
+        if (target == Target.BOOLEAN) {
+            vector.set(position, value ? 1 : 0);
+        } else if (target == Target.TEXT) {
+            text(position, Boolean.toString(value));
+        } else {
+            throw refusal(Boolean.toString(value), "it is a boolean");
+        }
+    }
+
+    /** Time since 1970 in a unit that a schema states. Other columns than dates and timestamps take the count. */
+    public void epoch(int position, long count, TimeUnit unit) throws BadRecordException {
+        if (time == null) {
+            integer(position, count);
+            return;
+        }
+        try {
+            vector.set(position, time.fromStatedUnit(count, unit));
+        } catch (Misfit e) {
+            throw refusal(Long.toString(count), e.getMessage());
+        }
+    }
+
+    public BadRecordException refusal(String value, @Nullable String cause) {
+        return new BadRecordException(
+                BadRecordException.Kind.VALUE,
+                "field " + path + ": " + value + " does not fit " + vector.type + ": " + cause);
+    }
+
+    private void number(int position, String digits) throws BadRecordException {
+        byte[] bytes = digits.getBytes(UTF_8);
+        number(position, bytes, 0, bytes.length);
+    }
+
+    private void parse(int position, byte[] bytes, int from, int to) throws Misfit {
+        switch (target) {
+            case TIME -> vector.set(position, requireNonNull(time).fromText(bytes, from, to));
+            case BOOLEAN -> vector.set(position, parseBoolean(word(bytes, from, to)));
+            case BINARY -> vector.set(position, vector.heap.append(decodeBase64(bytes, from, to)));
+            default -> {
+                if (!numeral.read(bytes, from, to)) {
+                    setNonFinite(position, bytes, from, to);
+                } else if (target == Target.INTEGER) {
+                    vector.set(position, toInteger());
+                } else if (target == Target.DECIMAL) {
+                    setDecimal(position);
+                } else {
+                    setFloating(position, toFloating());
+                }
+            }
+        }
+    }
+
+    private long copyText(byte[] bytes, int from, int to) throws Misfit {
+        if (to - from > max && Utf8.codePointCount(bytes, from, to) > max) {
+            throw new Misfit("it has " + Utf8.codePointCount(bytes, from, to) + " characters");
+        }
+        return vector.heap.append(bytes, from, to - from);
+    }
+
+    private long toInteger() throws Misfit {
+        if (numeral.fractionDigits() > 0) {
+            throw new Misfit("it is not a whole number");
+        }
+        if (!numeral.isLong()) {
+            throw outOfRange();
+        }
+        return checkInteger(numeral.scaled(0));
+    }
+
+    private long checkInteger(long value) throws Misfit {
+        if (value > max || value < -max - 1) {
+            throw outOfRange();
+        }
+        return value;
+    }
+
+    private Misfit outOfRange() {
+        return new Misfit("it is outside " + (-max - 1) + " to " + max);
+    }
+
+    private void setDecimal(int position) throws Misfit {
+        int integerDigits = ((DecimalType) vector.type).precision() - scale;
+        if (numeral.fractionDigits() > scale) {
+            throw new Misfit("it has more than " + scale + " digits after the point");
+        }
+        if (numeral.integerDigits() > integerDigits) {
+            throw new Misfit("it has more than " + integerDigits + " digits before the point");
+        }
+        long unscaled = numeral.scaled(scale);
+        if (unscaled == Numeral.TOO_LARGE) {
+            JavaValues.set(vector, position, numeral.toBigDecimal());
+        } else {
+            setUnscaled(position, unscaled);
+        }
+    }
+
+    private void setUnscaled(int position, long unscaled) {
+        if (decimalBytes == 0) {
+            vector.set(position, unscaled);
+            return;
+        }
+        ByteHeap heap = vector.heap;
+        heap.reserve(decimalBytes);
+        long rest = unscaled;
+        for (int i = decimalBytes - 1; i >= 0; i--, rest >>= Byte.SIZE) {
+            heap.bytes[heap.size + i] = (byte) rest;
+        }
+        vector.set(position, ByteHeap.slice(heap.size, decimalBytes));
+        heap.size += decimalBytes;
+    }
+
+    private double toFloating() throws Misfit {
+        double value = target == Target.FLOAT ? numeral.toFloat() : numeral.toDouble();
+        if (!numeral.isInRange(value)) {
+            throw new Misfit(value == 0 ? "it is too close to zero" : "it is too large");
+        }
+        // Programs print doubles with up to 17 digits, and not all of them choose the nearest.
+        boolean mustBeKept = numeral.isWrittenWhole()
+                ? Math.abs(value) >= (target == Target.FLOAT ? 0x1p24 : 0x1p53)
+                : !mayRound && numeral.precision() > Numeral.DOUBLE_MAX_DIGITS;
+        if (mustBeKept && !numeral.isKeptBy(value)) {
+            throw new Misfit("its last digits would change; a decimal or string column would keep them");
+        }
+        return value;
+    }
+
+    private void setNonFinite(int position, byte[] bytes, int from, int to) throws Misfit {
+        if (to - from > Numeral.MAX_LENGTH) {
+            throw new Misfit("a number has at most " + Numeral.MAX_LENGTH + " characters");
+        }
+        boolean floating = target == Target.FLOAT || target == Target.DOUBLE;
+        switch (floating ? word(bytes, from, to) : "") {
+            case "nan" -> setFloating(position, Double.NaN);
+            case "infinity", "+infinity", "inf", "+inf" -> setFloating(position, Double.POSITIVE_INFINITY);
+            case "-infinity", "-inf" -> setFloating(position, Double.NEGATIVE_INFINITY);
+            default -> throw new Misfit("it is not a number in plain digits, such as 1234.5");
+        }
+    }
+
+    private void setFloating(int position, double value) {
+        vector.set(
+                position,
+                target == Target.FLOAT ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value));
+    }
+
+    private static long parseBoolean(String word) throws Misfit {
+        return switch (word) {
+            case "true", "t", "yes", "y", "1" -> 1;
+            case "false", "f", "no", "n", "0" -> 0;
+            default -> throw new Misfit("it is neither true nor false");
+        };
+    }
+
+    private static byte[] decodeBase64(byte[] bytes, int from, int to) throws Misfit {
+        byte[] standard = new byte[to - from];
+        int length = 0;
+        for (int at = from; at < to; at++) {
+            byte b = bytes[at];
+            if (b != '\r' && b != '\n') {
+                standard[length++] = b == '-' ? (byte) '+' : b == '_' ? (byte) '/' : b;
+            }
+        }
+        try {
+            return Base64.getDecoder().decode(Arrays.copyOf(standard, length));
+        } catch (IllegalArgumentException e) {
+            throw new Misfit("it is not base64");
+        }
+    }
+
+    private static String word(byte[] bytes, int from, int to) {
+        return new String(bytes, from, to - from, UTF_8).toLowerCase(Locale.ROOT);
+    }
+
+    private static String quoted(byte[] bytes, int from, int to) {
+        return '"' + Utf8.excerpt(bytes, from, to) + '"';
+    }
+
+    private static boolean isSpace(byte b) {
+        return b == ' ' || b == '\t' || b == '\r' || b == '\n';
+    }
+
+    private static Target targetOf(Primitive type) {
+        return switch (type) {
+            case BOOLEAN -> Target.BOOLEAN;
+            case TINYINT, SMALLINT, INT, BIGINT -> Target.INTEGER;
+            case FLOAT -> Target.FLOAT;
+            case DOUBLE -> Target.DOUBLE;
+            case DATE, TIMESTAMP -> Target.TIME;
+            case STRING -> Target.TEXT;
+            case BINARY -> Target.BINARY;
+        };
+    }
+
+    private static long maxOf(Primitive type) {
+        return switch (type) {
+            case TINYINT -> Byte.MAX_VALUE;
+            case SMALLINT -> Short.MAX_VALUE;
+            case INT -> Integer.MAX_VALUE;
+            default -> Long.MAX_VALUE;
+        };
+    }
+}
