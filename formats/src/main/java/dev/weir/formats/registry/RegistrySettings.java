@@ -44,8 +44,11 @@ public record RegistrySettings(
     }
 
     /** The client-credentials grant. */
-    public record OAuth(URI tokenUrl, String clientId, String clientSecret, @Nullable String scope)
-            implements Credentials {
+    public record OAuth(
+            URI tokenUrl,
+            String clientId,
+            String clientSecret,
+            @Nullable String scope) implements Credentials {
         @Override
         public String toString() {
             return "client " + clientId;

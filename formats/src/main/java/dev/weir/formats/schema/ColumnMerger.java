@@ -59,7 +59,8 @@ public final class ColumnMerger {
                 continue;
             }
             Field column = position >= 0 ? columns.field(position) : null;
-            DataType type = mergeType(column == null ? null : column.type(), field.type(), scope.child(field.name()), depth);
+            DataType type =
+                    mergeType(column == null ? null : column.type(), field.type(), scope.child(field.name()), depth);
             if (type != null && column != null) {
                 merged.set(position, column.withType(type));
             } else if (type != null) {
@@ -126,7 +127,8 @@ public final class ColumnMerger {
         return named;
     }
 
-    private static @Nullable DataType mergeType(@Nullable DataType column, DataType shape, FieldScope scope, int depth) {
+    private static @Nullable DataType mergeType(
+            @Nullable DataType column, DataType shape, FieldScope scope, int depth) {
         if (column != null && (!shape.isNested() || column.getClass() != shape.getClass())) {
             return column;
         }

@@ -54,7 +54,8 @@ public final class FieldScope {
     }
 
     /** The column name that the user chose for this field. */
-    @Nullable String renamed(String fieldName) {
+    @Nullable
+    String renamed(String fieldName) {
         String path = path(fieldName);
         String name = rules.rename().get(path);
         for (Map.Entry<String, String> rename : rules.rename().entrySet()) {

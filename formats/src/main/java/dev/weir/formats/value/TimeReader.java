@@ -9,6 +9,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -125,10 +126,10 @@ final class TimeReader {
         SpelledTime time = SpelledTime.parse(text);
         long localSecond = time.local().toEpochSecond(ZoneOffset.UTC);
         if (date) {
-            return midnight(localSecond, time.local().getNano());
+            return midnight(localSecond, time.local().get(ChronoField.NANO_OF_SECOND));
         }
         LocalZone own = time.zone() == null ? zone : new LocalZone(time.zone());
-        return timestamp(own.toEpochSecond(localSecond), time.local().getNano());
+        return timestamp(own.toEpochSecond(localSecond), time.local().get(ChronoField.NANO_OF_SECOND));
     }
 
     private static long midnight(long localSecond, int nanos) throws Misfit {

@@ -1,0 +1,114 @@
+package dev.weir.table.definition;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the ledger holds of a table's shape.
+ *
+ * @param columns a row's columns, with those that a partition key replaces
+ * @param timeZone the zone in which time partitions begin and end
+ * @param properties facts that a feature keeps with the table
+ */
+public record TableDefinition(
+        StructType columns, List<PartitionKey> partitionBy, ZoneId timeZone, Map<String, String> properties) {
+    public TableDefinition {
+        partitionBy = List.copyOf(partitionBy);
+        timeZone = timeZone.normalized();
+        properties = Map.copyOf(properties);
+    }
+
+    public TableDefinition(StructType columns, List<PartitionKey> partitionBy) {
+        this(columns, partitionBy, ZoneOffset.UTC, Map.of());
+    }
+
+    public TableDefinition withColumns(StructType newColumns) {
+        return new TableDefinition(newColumns, partitionBy, timeZone, properties);
+    }
+
+    /** The columns in the files, in the metastore's order. */
+    public StructType dataColumns() {
+        return columns.without(partitionBy.stream()
+                .filter(PartitionKey::replacesColumn)
+                .map(PartitionKey::name)
+                .collect(toSet()));
+    }
+
+    public StructType partitionColumns() {
+        List<Field> fields = new ArrayList<>();
+        for (PartitionKey key : partitionBy) {
+            DataType type = switch (key.transform()) {
+                case IDENTITY -> sourceType(key);
+                case YEAR, BUCKET -> Primitive.INT;
+                case MONTH, DAY, HOUR, FORMAT -> Primitive.STRING;
+            };
+            fields.add(new Field(key.name(), type));
+        }
+        return new StructType(fields);
+    }
+
+    /** The type of the column that a key reads. */
+    public DataType sourceType(PartitionKey key) {
+        DataType type = typeAt(columns, key.columnPath());
+        if (type != null) {
+            return type;
+        }
+        if (key.column().equals(PartitionKey.KAFKA_TIMESTAMP)) {
+            return Primitive.TIMESTAMP;
+        }
+        throw new WeirException("partition '" + key + "' reads " + key.column() + ", which is not among the columns "
+                + columns.names() + "; correct the name, or declare the column");
+    }
+
+    public static @Nullable DataType typeAt(StructType columns, List<String> path) {
+        DataType type = columns;
+        for (String name : path) {
+            if (!(type instanceof StructType struct) || struct.indexOf(name) < 0) {
+                return null;
+            }
+            type = struct.field(struct.indexOf(name)).type();
+        }
+        return type;
+    }
+
+    /** @throws WeirException unless a table can be made from this definition */
+    public void validate() {
+        for (PartitionKey key : partitionBy) {
+            DataType type = sourceType(key);
+            if (key.isTime() && type != Primitive.TIMESTAMP && type != Primitive.DATE) {
+                throw new WeirException("partition '" + key + "' needs a timestamp or date, but " + key.column()
+                        + " is " + type + "; declare it as timestamp, or use kafka_timestamp");
+            }
+            if (type.isNested() || (type == Primitive.BINARY && key.transform() != PartitionKey.Transform.BUCKET)) {
+                throw new WeirException("partition '" + key + "' reads a column of type " + type
+                        + "; partition by text, a number, a boolean or a time");
+            }
+            if (!key.replacesColumn() && columns.indexOf(key.name()) >= 0) {
+                throw new WeirException(
+                        "partition '" + key + "' has the name of a column; give the partition another name");
+            }
+        }
+        var unused = partitionColumns();
+        if (dataColumns().size() == 0) {
+            throw new WeirException("the table has no column other than its partitions; add one");
+        }
+    }
+
+    /** Whether files written under the older definition are right under this one. */
+    public boolean onlyAppendsTo(TableDefinition older) {
+        return partitionBy.equals(older.partitionBy)
+                && timeZone.equals(older.timeZone)
+                && Columns.onlyAppends(older.columns, columns);
+    }
+}

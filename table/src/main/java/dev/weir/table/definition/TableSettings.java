@@ -1,0 +1,56 @@
+package dev.weir.table.definition;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.WriteOptions;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the config says of a table, whatever feeds it.
+ *
+ * @param columns those declared; the ledger may hold more
+ * @param retention how long a time partition is kept after its end; null keeps all
+ */
+public record TableSettings(
+        TableName name,
+        StructType columns,
+        List<PartitionKey> partitionBy,
+        ZoneId timeZone,
+        WriteOptions write,
+        List<String> sortBy,
+        @Nullable Duration retention) {
+
+    /** For a table that the config does not mention. */
+    public static TableSettings defaults(TableName name) {
+        return new TableSettings(
+                name, StructType.EMPTY, List.of(), ZoneOffset.UTC, WriteOptions.DEFAULT, List.of(), null);
+    }
+
+    /** The definition of a new table with these columns. */
+    public TableDefinition define(StructType allColumns) {
+        return new TableDefinition(allColumns, partitionBy, timeZone, Map.of());
+    }
+
+    /**
+     * The ledger's definition with the declared columns added.
+     *
+     * @throws WeirException if the config contradicts it
+     */
+    public TableDefinition applyTo(TableDefinition current) {
+        if (!partitionBy.isEmpty() && !partitionBy.equals(current.partitionBy())) {
+            throw new WeirException("partition_by is " + partitionBy + " in the config but " + current.partitionBy()
+                    + " in the table; put it back, or land the topic in a new table");
+        }
+        if (partitionBy.stream().anyMatch(PartitionKey::isTime)
+                && !timeZone.normalized().equals(current.timeZone())) {
+            throw new WeirException("time_zone is " + timeZone + " in the config but the table is partitioned in "
+                    + current.timeZone() + "; put it back, or land the topic in a new table");
+        }
+        return current.withColumns(Columns.addDeclared(current.columns(), columns));
+    }
+}

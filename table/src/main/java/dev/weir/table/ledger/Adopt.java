@@ -1,0 +1,34 @@
+package dev.weir.table.ledger;
+
+import java.util.List;
+
+/**
+ * Brings the ledger in line with what other engines did to the directories.
+ *
+ * @param base the ledger version that was compared with the directories
+ * @param found foreign files that become live
+ * @param lost live files of which no copy is left
+ * @param forgotten retired foreign files of which no copy is left
+ */
+public record Adopt(long base, List<DataFile> found, List<DataFile> lost, List<DataFile> forgotten) implements Change {
+    @Override
+    public void check(Head head) {
+        if (head.layout() > base) {
+            throw new CommitRefusedException("the table was dropped or its column types changed meanwhile");
+        }
+    }
+
+    /** The checks that need the list of files. */
+    void check(Snapshot snapshot) {
+        for (DataFile file : found) {
+            if (snapshot.partition(file.partition()).knowsOriginalOf(file)) {
+                throw new CommitRefusedException(file.foreign() + " has been adopted meanwhile");
+            }
+        }
+    }
+
+    @Override
+    public Head applyTo(Head head) {
+        return head;
+    }
+}

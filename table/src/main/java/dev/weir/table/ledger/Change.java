@@ -1,0 +1,10 @@
+package dev.weir.table.ledger;
+
+/** What one commit does. Each kind says when it is refused and what it does to the head. */
+public sealed interface Change permits Define, Append, Rewrite, Adopt, Fence, Drop {
+    /** @throws CommitRefusedException if the change cannot follow this head */
+    void check(Head head);
+
+    /** The head after this change. The one given already has the commit's version and time. */
+    Head applyTo(Head head);
+}

@@ -1,0 +1,28 @@
+package dev.weir.table.ledger;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Parquet file of the table.
+ *
+ * @param name unique, and the same in every directory that holds a copy made by Weir
+ * @param generation the side directory that it was written into, or null for the home
+ * @param sortedBy the columns that order its rows, joined by commas, or null
+ * @param foreign the original, if another engine wrote it
+ */
+public record DataFile(
+        String partition,
+        String name,
+        long bytes,
+        long rows,
+        @Nullable String generation,
+        @Nullable String sortedBy,
+        @Nullable Foreign foreign) {
+
+    /** With the file's directory and size, this tells it from a later file of the same name. */
+    public record Foreign(String name, String stamp) {}
+
+    public DataFile(String partition, String name, long bytes, long rows) {
+        this(partition, name, bytes, rows, null, null, null);
+    }
+}

@@ -1,0 +1,16 @@
+package dev.weir.table.ledger;
+
+/** Refuses, from now on, files and generations whose writer had not seen this version, so that they can be deleted. */
+public record Fence(long floor) implements Change {
+    @Override
+    public void check(Head head) {
+        if (floor > head.version() + 1) {
+            throw new IllegalArgumentException("cannot fence at " + floor + " a ledger at " + head.version());
+        }
+    }
+
+    @Override
+    public Head applyTo(Head head) {
+        return head.withFence(Math.max(floor, head.fence()));
+    }
+}

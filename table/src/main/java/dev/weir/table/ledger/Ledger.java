@@ -1,0 +1,136 @@
+package dev.weir.table.ledger;
+
+import dev.weir.table.store.Store;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One table's commits. A commit is the atomic creation of the next numbered entry. Safe for many threads. */
+public final class Ledger {
+    static final int CHECKPOINT_INTERVAL = 50;
+
+    private final EntryLog log;
+    private final Checkpoints checkpoints;
+    private final Environment environment;
+    private final AtomicLong lostRaces = new AtomicLong();
+
+    private volatile Head head = Head.EMPTY;
+    private boolean headLoaded;
+    private @Nullable Snapshot snapshot;
+    private long filesCheckpointedAt;
+
+    public Ledger(Store store, String directory, Environment environment) {
+        this.log = new EntryLog(store, directory, environment);
+        this.checkpoints = new Checkpoints(store, directory);
+        this.environment = environment;
+    }
+
+    /** The latest head that this object has read or written, with no I/O. */
+    public Head lastSeen() {
+        return head;
+    }
+
+    /** How often a commit lost its number to another writer and tried the next. */
+    public long lostRaces() {
+        return lostRaces.get();
+    }
+
+    /** Reads any new entries. */
+    public synchronized Head head() throws IOException {
+        if (!headLoaded) {
+            advanceTo(checkpoints.loadHead());
+        }
+        for (Entry entry = log.after(head); entry != null; entry = log.after(head)) {
+            head = head.apply(entry);
+        }
+        if (!headLoaded) {
+            log.checkNoGapAfter(head.version());
+            headLoaded = true;
+        }
+        return head;
+    }
+
+    /** Reads any new entries, and on first use the list of files. */
+    public synchronized Snapshot snapshot() throws IOException {
+        Snapshot known = snapshot;
+        if (known == null) {
+            known = checkpoints.loadSnapshot();
+            filesCheckpointedAt = known.version();
+        }
+        SnapshotBuilder builder = new SnapshotBuilder(known);
+        for (Entry entry = log.after(builder.head()); entry != null; entry = log.after(builder.head())) {
+            builder.apply(entry);
+        }
+        Snapshot latest = builder.build();
+        if (snapshot == null) {
+            log.checkNoGapAfter(latest.version());
+        }
+        snapshot = latest;
+        advanceTo(latest.head());
+        headLoaded = true;
+        if (latest.version() - filesCheckpointedAt >= CHECKPOINT_INTERVAL) {
+            checkpoints.save(latest);
+            filesCheckpointedAt = latest.version();
+        }
+        return latest;
+    }
+
+    /** The entry with this number, or null if there is none yet. */
+    public @Nullable Entry entry(long version) throws IOException {
+        return log.read(version);
+    }
+
+    /**
+     * Commits the change after whatever others have committed, checking it again after each lost race.
+     *
+     * @return the head that it made
+     * @throws CommitRefusedException if it conflicts
+     * @throws CommitUnknownException if it may have committed; after any other exception it has not
+     */
+    public synchronized Head commit(Change change) throws IOException {
+        String id = environment.uniqueId();
+        for (int attempt = 0; ; attempt++) {
+            Head before = check(change);
+            log.checkStillHolds(before);
+            String table = before.version() == 0 ? id : before.table();
+            Entry entry = new Entry(
+                    LedgerJson.FORMAT,
+                    table,
+                    before.version() + 1,
+                    id,
+                    environment.clock().millis(),
+                    change);
+            if (log.create(entry).id().equals(id)) {
+                head = before.apply(entry);
+                if (entry.version() % CHECKPOINT_INTERVAL == 0) {
+                    checkpoints.save(head);
+                }
+                return head;
+            }
+            lostRaces.incrementAndGet();
+            environment.backOff(attempt, Duration.ofMillis(200));
+        }
+    }
+
+    private Head check(Change change) throws IOException {
+        if (change instanceof Rewrite rewrite) {
+            Snapshot files = snapshot();
+            rewrite.check(files.head());
+            rewrite.check(files);
+        } else if (change instanceof Adopt adopt) {
+            Snapshot files = snapshot();
+            adopt.check(files.head());
+            adopt.check(files);
+        } else {
+            change.check(head());
+        }
+        return head;
+    }
+
+    private void advanceTo(Head other) {
+        if (other.version() > head.version()) {
+            head = other;
+        }
+    }
+}

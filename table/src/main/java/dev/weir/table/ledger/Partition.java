@@ -1,0 +1,56 @@
+package dev.weir.table.ledger;
+
+import dev.weir.table.partition.PartitionPath;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition at one ledger version.
+ *
+ * @param files the live ones by name, oldest first
+ * @param retiredForeign foreign files that were retired and may still have a copy, so must not be adopted again
+ * @param generation that of the last rewrite, or null if there has been none
+ * @param changedAt the last commit that touched it; 0 if none has
+ * @param rewrittenAt the last rewrite
+ * @param appendedAt the last commit that appended or adopted files
+ * @param appendedMillis the time of that commit
+ * @param dropped whether it should be gone from the metastore
+ */
+public record Partition(
+        String path,
+        Map<String, DataFile> files,
+        List<DataFile> retiredForeign,
+        @Nullable String generation,
+        long changedAt,
+        long rewrittenAt,
+        long appendedAt,
+        long appendedMillis,
+        boolean dropped) {
+
+    static Partition absent(String path) {
+        return new Partition(path, Map.of(), List.of(), null, 0, 0, 0, 0, true);
+    }
+
+    public long rows() {
+        return files.values().stream().mapToLong(DataFile::rows).sum();
+    }
+
+    public long bytes() {
+        return files.values().stream().mapToLong(DataFile::bytes).sum();
+    }
+
+    /** Whether the foreign file behind this one is live or retired here. */
+    public boolean knowsOriginalOf(DataFile file) {
+        return Stream.concat(files.values().stream(), retiredForeign.stream())
+                .anyMatch(known -> Objects.equals(known.foreign(), file.foreign())
+                        && Objects.equals(known.generation(), file.generation())
+                        && known.bytes() == file.bytes());
+    }
+
+    public String describe() {
+        return PartitionPath.describe(path);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.weir.table.ledger;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/** Plays entries onto a snapshot. A partition is copied once, however many of the entries touch it. */
+final class SnapshotBuilder {
+    private final Snapshot start;
+    private final Map<String, Draft> drafts = new HashMap<>();
+    private Head head;
+
+    SnapshotBuilder(Snapshot start) {
+        this.start = start;
+        this.head = start.head();
+    }
+
+    Head head() {
+        return head;
+    }
+
+    void apply(Entry entry) {
+        head = head.apply(entry);
+        Change change = entry.change();
+        if (change instanceof Append append) {
+            append.files().forEach(file -> draft(file.partition()).append(file));
+        } else if (change instanceof Rewrite rewrite) {
+            rewrite.parts().forEach(part -> draft(part.partition()).rewrite(part, rewrite.generation()));
+        } else if (change instanceof Adopt adopt) {
+            adopt.lost().forEach(file -> draft(file.partition()).files.remove(file.name()));
+            adopt.forgotten()
+                    .forEach(file -> draft(file.partition()).retiredForeign.remove(file));
+            adopt.found().forEach(file -> draft(file.partition()).append(file));
+        } else if (change instanceof Drop drop) {
+            start.partitions().forEach(partition -> draft(partition.path()));
+            List.copyOf(drafts.keySet()).forEach(path -> draft(path).drop(drop.keepFiles()));
+        }
+    }
+
+    Snapshot build() {
+        if (head.version() == start.version()) {
+            return start;
+        }
+        SortedMap<String, Partition> partitions = start.copyOfPartitions();
+        drafts.forEach((path, draft) -> partitions.put(path, draft.build(path)));
+        return new Snapshot(head, partitions);
+    }
+
+    private Draft draft(String path) {
+        Draft draft = drafts.computeIfAbsent(path, p -> new Draft(start.partition(p)));
+        draft.changedAt = head.version();
+        return draft;
+    }
+
+    private final class Draft {
+        final Map<String, DataFile> files;
+        final List<DataFile> retiredForeign;
+
+        @Nullable
+        String generation;
+
+        long changedAt;
+        long rewrittenAt;
+        long appendedAt;
+        long appendedMillis;
+        boolean dropped;
+
+        Draft(Partition partition) {
+            files = new LinkedHashMap<>(partition.files());
+            retiredForeign = new ArrayList<>(partition.retiredForeign());
+            generation = partition.generation();
+            rewrittenAt = partition.rewrittenAt();
+            appendedAt = partition.appendedAt();
+            appendedMillis = partition.appendedMillis();
+            dropped = partition.dropped();
+        }
+
+        void append(DataFile file) {
+            files.put(file.name(), file);
+            appendedAt = head.version();
+            appendedMillis = head.timeMillis();
+            dropped = false;
+        }
+
+        void rewrite(Rewrite.Part part, String newGeneration) {
+            part.retired().forEach(this::retire);
+            part.added().forEach(file -> files.put(file.name(), file));
+            generation = newGeneration;
+            rewrittenAt = head.version();
+            dropped = part.drop() && files.isEmpty();
+        }
+
+        void drop(boolean keepFiles) {
+            if (!keepFiles) {
+                List.copyOf(files.keySet()).forEach(this::retire);
+            }
+            files.clear();
+            rewrittenAt = head.version();
+            dropped = true;
+        }
+
+        private void retire(String name) {
+            DataFile file = files.remove(name);
+            if (file != null && file.foreign() != null) {
+                retiredForeign.add(file);
+            }
+        }
+
+        Partition build(String path) {
+            return new Partition(
+                    path,
+                    Collections.unmodifiableMap(files),
+                    List.copyOf(retiredForeign),
+                    generation,
+                    changedAt,
+                    rewrittenAt,
+                    appendedAt,
+                    appendedMillis,
+                    dropped);
+        }
+    }
+}

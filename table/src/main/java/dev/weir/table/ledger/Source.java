@@ -1,0 +1,29 @@
+package dev.weir.table.ledger;
+
+/**
+ * How far the table has read one Kafka partition. In a commit, {@code offsets} are the ones that it adds.
+ *
+ * @param topicId offsets belong to the id, since a topic that is made again keeps its name
+ * @param eventTimeMillis the latest event time below the first missing offset, or 0 if none is known
+ * @param idle whether the partition had been read to its end and was silent
+ */
+public record Source(
+        String topic, String topicId, int partition, OffsetSet offsets, long eventTimeMillis, boolean idle) {
+    public static String key(String topicId, int partition) {
+        return topicId + "/" + partition;
+    }
+
+    public String key() {
+        return key(topicId, partition);
+    }
+
+    Source plus(Source commit) {
+        return new Source(
+                topic,
+                topicId,
+                partition,
+                offsets.union(commit.offsets),
+                Math.max(eventTimeMillis, commit.eventTimeMillis),
+                commit.idle);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.weir.table.partition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.columnar.WeirException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition is named by its path under the table, such as {@code dt=2027-01-01/country=DE}, escaped as Hive does.
+ * The one partition of an unpartitioned table is the empty path.
+ */
+public final class PartitionPath {
+    /** Stands for null and, as in Hive, for the empty string. */
+    public static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
+
+    private static final String ESCAPED = "\"#%'*/:=?\\{[]^\u007f";
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+    private static final int MAX_DIRECTORY_NAME_BYTES = 255;
+    private static final int MAX_METASTORE_NAME_BYTES = 767;
+
+    private PartitionPath() {}
+
+    /** @throws WeirException if a file system or the metastore could not hold the path */
+    public static String of(List<String> names, List<? extends @Nullable String> values) {
+        String path = "";
+        for (int i = 0; i < names.size(); i++) {
+            path = child(path, names.get(i), values.get(i));
+        }
+        return path;
+    }
+
+    static String child(String parent, String name, @Nullable String value) {
+        if (NULL_VALUE.equals(value)) {
+            throw new WeirException(
+                    "partition " + name + " cannot have the value " + value + ", which Hive reads as null");
+        }
+        String segment = name + "=" + (value == null || value.isEmpty() ? NULL_VALUE : escape(value));
+        String path = parent.isEmpty() ? segment : parent + "/" + segment;
+        if (segment.getBytes(UTF_8).length > MAX_DIRECTORY_NAME_BYTES
+                || path.getBytes(UTF_8).length > MAX_METASTORE_NAME_BYTES) {
+            throw new WeirException("partition " + segment.substring(0, Math.min(60, segment.length()))
+                    + "... is too long: a directory name holds " + MAX_DIRECTORY_NAME_BYTES
+                    + " bytes and a partition's path " + MAX_METASTORE_NAME_BYTES
+                    + "; partition by a shorter column, or by bucket(n, column)");
+        }
+        return path;
+    }
+
+    /** The values in order, unescaped. */
+    public static List<@Nullable String> values(String path) {
+        List<@Nullable String> values = new ArrayList<>();
+        if (!path.isEmpty()) {
+            for (String segment : path.split("/")) {
+                String value = unescape(segment.substring(segment.indexOf('=') + 1));
+                values.add(value.equals(NULL_VALUE) ? null : value);
+            }
+        }
+        return values;
+    }
+
+    public static String escape(String value) {
+        StringBuilder escaped = new StringBuilder();
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c < ' ' || ESCAPED.indexOf(c) >= 0) {
+                escaped.append('%').append(HEX.toHexDigits((byte) c));
+            } else {
+                escaped.append(c);
+            }
+        }
+        return escaped.toString();
+    }
+
+    public static String unescape(String text) {
+        StringBuilder value = new StringBuilder();
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) == '%'
+                    && i + 2 < text.length()
+                    && HexFormat.isHexDigit(text.charAt(i + 1))
+                    && HexFormat.isHexDigit(text.charAt(i + 2))) {
+                value.append((char) HexFormat.fromHexDigits(text, i + 1, i + 3));
+                i += 2;
+            } else {
+                value.append(text.charAt(i));
+            }
+        }
+        return value.toString();
+    }
+
+    /** For messages. */
+    public static String describe(String path) {
+        return path.isEmpty() ? "(unpartitioned)" : path;
+    }
+
+    /** Joins the parts of a location that are not empty. */
+    public static String join(String... parts) {
+        StringJoiner location = new StringJoiner("/");
+        for (String part : parts) {
+            if (!part.isEmpty()) {
+                location.add(part);
+            }
+        }
+        return location.toString();
+    }
+}

@@ -1,0 +1,4 @@
+package dev.weir.table.store;
+
+/** @param stamp changes when the content does: an etag, or else the modification time */
+public record FileInfo(String name, boolean isDirectory, long bytes, long modifiedMillis, String stamp) {}

@@ -1,0 +1,55 @@
+package dev.weir.table.store;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.apache.parquet.io.InputFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file system or object store. Paths are whole locations, joined by {@code /} and never URL-encoded. Writing makes
+ * the parent directories. A call that throws may still have taken effect, even later. Safe for many threads.
+ */
+public interface Store {
+    /**
+     * Starts a file under a name that nobody else uses. It is durable once closed.
+     *
+     * @param maxBytes the most that will be written, so that a store with blocks can keep the file in one
+     */
+    OutputStream create(String path, long maxBytes) throws IOException;
+
+    /** Atomically creates the whole file, or returns false because the name exists. */
+    boolean createIfAbsent(String path, byte[] content) throws IOException;
+
+    /** Atomically creates or replaces the whole file. */
+    void put(String path, byte[] content) throws IOException;
+
+    /** The file's content, or null if there is none. */
+    byte @Nullable [] read(String path) throws IOException;
+
+    /** For reading in pieces. */
+    InputFile open(String path) throws IOException;
+
+    @Nullable
+    FileInfo stat(String path) throws IOException;
+
+    /** The directory's children, by name; none if it does not exist. */
+    List<FileInfo> list(String directory) throws IOException;
+
+    /** The target appears whole, and may already be a copy of the source. Returns false if there is no source. */
+    boolean move(String source, String target) throws IOException;
+
+    /** Like {@link #move}, but keeps the source. Links where the store can. */
+    boolean copy(String source, String target) throws IOException;
+
+    /** Deletes a file if it exists. */
+    void delete(String path) throws IOException;
+
+    void createDirectory(String path) throws IOException;
+
+    /** Deletes a directory only if it is empty. */
+    void deleteIfEmpty(String directory) throws IOException;
+
+    /** The location with its scheme, as other engines must be told it. */
+    String uri(String path);
+}
