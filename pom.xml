@@ -38,6 +38,8 @@
     <parquet.version>1.18.2</parquet.version>
     <!-- Tests are short-lived, so the optimising compiler costs more than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</argLine>
+    <!-- These need programs besides Java, which .ci/run installs. -->
+    <weir.excludedTests>tools</weir.excludedTests>
   </properties>
 
   <dependencyManagement>
@@ -212,6 +214,7 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <excludedGroups>${weir.excludedTests}</excludedGroups>
             <systemPropertyVariables>
               <weir.checkout>${maven.multiModuleProjectDirectory}</weir.checkout>
             </systemPropertyVariables>
@@ -227,8 +230,15 @@
 
   <profiles>
     <profile>
+      <id>tools</id>
+      <properties>
+        <weir.excludedTests>none-excluded</weir.excludedTests>
+      </properties>
+    </profile>
+    <profile>
       <id>lint</id>
       <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF</errorprone>
       </properties>
       <build>
@@ -237,7 +247,6 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <proc combine.self="override"/>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs combine.children="append">
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

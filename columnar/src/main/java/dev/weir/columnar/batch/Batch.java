@@ -1,10 +1,18 @@
 package dev.weir.columnar.batch;
 
 import dev.weir.columnar.type.StructType;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** A few thousand rows, as one vector per column. A batch is filled, consumed, cleared and filled again. */
 public final class Batch {
     public static final int MAX_ROWS = 4096;
+    public static final int MAX_VARIABLE_BYTES = 4 << 20;
+
+    /** The selection of every row in order. Never written to. */
+    @SuppressWarnings("MutablePublicArray")
+    public static final int[] ALL_ROWS = IntStream.range(0, MAX_ROWS).toArray();
+
     private static final int MIN_ROWS = 64;
     private static final int TARGET_VALUES = 1 << 18;
 
@@ -16,21 +24,32 @@ public final class Batch {
     /** The rows in use. */
     public int size;
 
+    private final Vector[] nested;
+
     /** A batch with fewer rows the more columns it has, so that its memory stays level. */
     public Batch(StructType columns) {
         this(columns, Math.max(MIN_ROWS, Math.min(MAX_ROWS, TARGET_VALUES / Math.max(1, columns.leafCount()))));
     }
 
     public Batch(StructType columns, int capacity) {
-        this(columns, new Vector[columns.size()], new ByteHeap(), capacity);
-        for (int i = 0; i < vectors.length; i++) {
-            vectors[i] = Vector.create(columns.field(i).type(), capacity, heap);
-        }
+        this(columns, new ByteHeap(), capacity);
+    }
+
+    private Batch(StructType columns, ByteHeap heap, int capacity) {
+        this(
+                columns,
+                columns.fields().stream()
+                        .map(field -> Vector.create(field.type(), capacity, heap))
+                        .toArray(Vector[]::new),
+                heap,
+                capacity);
     }
 
     private Batch(StructType columns, Vector[] vectors, ByteHeap heap, int capacity) {
         this.columns = columns;
         this.vectors = vectors;
+        this.nested =
+                Arrays.stream(vectors).filter(vector -> vector.type.isNested()).toArray(Vector[]::new);
         this.heap = heap;
         this.capacity = capacity;
     }
@@ -63,10 +82,20 @@ public final class Batch {
 
     /** The bytes taken by strings and list elements, which the capacity does not bound. */
     public long variableBytes() {
-        long bytes = heap.size;
-        for (Vector vector : vectors) {
-            bytes += vector.nestedElements() * Long.BYTES;
+        return heap.size + nestedElements() * Long.BYTES;
+    }
+
+    /** The leaf values that lists have handed out. */
+    public long nestedElements() {
+        long count = 0;
+        for (Vector vector : nested) {
+            count += vector.nestedElements();
         }
-        return bytes;
+        return count;
+    }
+
+    public boolean isFull() {
+        // Counting list elements takes a walk, so it is done now and then.
+        return size == capacity || ((size & 7) == 1 ? variableBytes() : heap.size) >= MAX_VARIABLE_BYTES;
     }
 }

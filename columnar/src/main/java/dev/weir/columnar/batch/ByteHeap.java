@@ -11,9 +11,17 @@ public final class ByteHeap {
     public static final int SLACK = 16;
 
     /** Replaced when the heap grows. */
-    public byte[] bytes = new byte[1024];
+    public byte[] bytes;
 
     public int size;
+
+    public ByteHeap() {
+        this(1024);
+    }
+
+    public ByteHeap(int capacity) {
+        bytes = new byte[capacity + SLACK];
+    }
 
     public static long slice(int start, int length) {
         return (long) start << 32 | length;

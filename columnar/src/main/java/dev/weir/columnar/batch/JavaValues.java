@@ -119,7 +119,8 @@ public final class JavaValues {
         };
     }
 
-    private static long toLong(LeafVector leaf, Object value) {
+    /** The value as the vector would hold it. */
+    public static long toLong(LeafVector leaf, Object value) {
         if (leaf.type instanceof DecimalType decimal) {
             BigInteger unscaled = ((BigDecimal) value).setScale(decimal.scale()).unscaledValue();
             return decimal.fitsLong() ? unscaled.longValueExact() : leaf.heap.append(signExtend(unscaled, decimal));

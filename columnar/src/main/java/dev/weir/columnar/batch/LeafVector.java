@@ -21,13 +21,16 @@ import java.util.Arrays;
 public final class LeafVector extends Vector {
     public long[] values;
 
-    /** The batch's heap, unless a reader has pointed this column at one of its own. */
-    public ByteHeap heap;
+    /** The batch's heap. No two values share a byte of it, so its size bounds theirs. */
+    public final ByteHeap heap;
+
+    public final boolean isBytes;
 
     LeafVector(DataType type, int capacity, ByteHeap heap) {
         super(type, capacity);
         this.values = new long[capacity];
         this.heap = heap;
+        this.isBytes = type.isBytes();
     }
 
     public void set(int position, long value) {

@@ -1,5 +1,7 @@
 package dev.weir.columnar.write;
 
+import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.TimestampEncoding;
 import java.util.List;
 
 /**

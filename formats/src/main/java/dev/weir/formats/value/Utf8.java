@@ -2,30 +2,22 @@ package dev.weir.formats.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import dev.weir.columnar.page.Words;
 
 /** UTF-8 in byte ranges, each from an inclusive start to an exclusive end. */
 public final class Utf8 {
     /** The top bit of each byte of a word; ASCII has none set. */
     public static final long HIGH_BITS = 0x8080808080808080L;
 
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int EXCERPT_BYTES = 60;
 
     private Utf8() {}
-
-    /** Eight bytes, the first of them lowest. */
-    public static long word(byte[] bytes, int at) {
-        return (long) WORDS.get(bytes, at);
-    }
 
     /** Overlong forms, surrogates and code points past U+10FFFF are invalid. */
     public static boolean isValid(byte[] bytes, int from, int to) {
         int at = from;
         while (at < to) {
-            if (at + Long.BYTES <= to && (word(bytes, at) & HIGH_BITS) == 0) {
+            if (at + Long.BYTES <= to && (Words.getLong(bytes, at) & HIGH_BITS) == 0) {
                 at += Long.BYTES;
             } else if (bytes[at] >= 0) {
                 at++;

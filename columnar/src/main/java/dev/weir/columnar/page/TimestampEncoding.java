@@ -1,4 +1,4 @@
-package dev.weir.columnar.write;
+package dev.weir.columnar.page;
 
 public enum TimestampEncoding {
     /** The only form that Hive 2.3 to 4 all read. */

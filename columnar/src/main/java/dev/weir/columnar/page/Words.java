@@ -1,0 +1,37 @@
+package dev.weir.columnar.page;
+
+import dev.weir.columnar.batch.ByteHeap;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Little-endian numbers at any offset of a byte array. */
+public final class Words {
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private Words() {}
+
+    public static int getInt(byte[] bytes, int at) {
+        return (int) INTS.get(bytes, at);
+    }
+
+    public static long getLong(byte[] bytes, int at) {
+        return (long) LONGS.get(bytes, at);
+    }
+
+    public static void putInt(byte[] bytes, int at, int value) {
+        INTS.set(bytes, at, value);
+    }
+
+    public static void putLong(byte[] bytes, int at, long value) {
+        LONGS.set(bytes, at, value);
+    }
+
+    /** The first eight bytes of a heap slice, padded with zeros, in an order that compares unsigned as they do. */
+    public static long prefix(byte[] heap, long slice) {
+        int length = ByteHeap.length(slice);
+        long word = Long.reverseBytes(getLong(heap, ByteHeap.start(slice)));
+        return length >= Long.BYTES ? word : word & ~(-1L >>> (length * Byte.SIZE));
+    }
+}

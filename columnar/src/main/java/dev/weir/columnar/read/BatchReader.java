@@ -1,0 +1,91 @@
+package dev.weir.columnar.read;
+
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.batch.ListVector;
+import dev.weir.columnar.batch.StructVector;
+import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.StructType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.parquet.format.RowGroup;
+
+/** Reads a file as the given columns, matched by name. A column or field that the file lacks is null. */
+public final class BatchReader {
+    /** A batch grows in steps, so that long values end it early. */
+    private static final int FIRST_STEP_ROWS = 16;
+
+    private final ParquetFile file;
+    private final Batch batch;
+    private final List<LeafAssembler> leaves = new ArrayList<>();
+    private final Iterator<RowGroup> groups;
+    private long rowsLeft;
+
+    public BatchReader(ParquetFile file, StructType columns) {
+        this(file, new Batch(columns), file.footer().row_groups);
+    }
+
+    public BatchReader(ParquetFile file, Batch batch, List<RowGroup> groups) {
+        this.file = file;
+        this.batch = batch;
+        this.groups = groups.iterator();
+        bindFields(batch.columns, batch.vectors, file.fileColumns(), List.of());
+    }
+
+    /** The same object throughout. */
+    public Batch batch() {
+        return batch;
+    }
+
+    /** Fills the batch again, or returns false at the end. */
+    public boolean next() throws IOException {
+        batch.clear();
+        leaves.forEach(LeafAssembler::startBatch);
+        while (!batch.isFull() && (rowsLeft > 0 || groups.hasNext())) {
+            if (rowsLeft == 0) {
+                RowGroup group = groups.next();
+                leaves.forEach(leaf -> leaf.open(group));
+                rowsLeft = group.num_rows;
+            }
+            int count = (int) Math.min(
+                    rowsLeft, Math.min(batch.capacity - batch.size, Math.max(FIRST_STEP_ROWS, batch.size * 3)));
+            for (LeafAssembler leaf : leaves) {
+                leaf.read(batch.size, batch.size + count);
+            }
+            batch.size += count;
+            rowsLeft -= count;
+        }
+        return batch.size > 0;
+    }
+
+    private void bindFields(StructType type, Vector[] vectors, FileColumn.Group group, List<LeafAssembler.Step> path) {
+        for (int i = 0; i < vectors.length; i++) {
+            FileColumn column = group.fields().get(type.field(i).name());
+            if (column != null) {
+                bind(type.field(i).name(), vectors[i], column, path);
+            }
+        }
+    }
+
+    private void bind(String name, Vector vector, FileColumn column, List<LeafAssembler.Step> above) {
+        List<LeafAssembler.Step> path = new ArrayList<>(above);
+        path.add(new LeafAssembler.Step(vector, column));
+        if (vector instanceof LeafVector target && column instanceof FileColumn.Leaf leaf) {
+            leaves.add(new LeafAssembler(file, above, leaf, target));
+        } else if (vector instanceof StructVector struct && column instanceof FileColumn.Group group) {
+            bindFields((StructType) struct.type, struct.fields, group, path);
+        } else if (vector instanceof ListVector list
+                && column instanceof FileColumn.Listing listing
+                && listing.isMap() == list.type instanceof MapType) {
+            bind(name, list.elements, listing.element(), path);
+        } else {
+            throw new UnreadableFileException(
+                    file.name(),
+                    new IOException("column " + name + " is " + file.parse(column::type) + " there, but " + vector.type
+                            + " in the table"));
+        }
+    }
+}

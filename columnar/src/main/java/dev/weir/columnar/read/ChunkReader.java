@@ -1,0 +1,222 @@
+package dev.weir.columnar.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.Physical;
+import dev.weir.columnar.page.RunLength;
+import dev.weir.columnar.page.Shreds;
+import dev.weir.columnar.page.Words;
+import dev.weir.columnar.type.DataType;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes column chunks a page at a time. One reader serves many chunks in turn, and keeps its arrays. */
+public final class ChunkReader {
+    /** The current page. */
+    public final Shreds page = new Shreds();
+
+    private final ByteHeap raw = new ByteHeap();
+    private @Nullable Chunk chunk;
+    private @Nullable Shreds dictionary;
+    private PageHeader header = new PageHeader();
+    private long entriesLeft;
+
+    private record Chunk(
+            ParquetFile file, FileColumn.Leaf leaf, Physical physical, CompressionCodec codec, PageSource pages) {}
+
+    public void open(ParquetFile file, RowGroup group, FileColumn.Leaf leaf) {
+        ColumnMetaData metadata = file.parse(() -> requireNonNull(group.columns.get(leaf.index()).meta_data));
+        chunk = new Chunk(
+                file, leaf, LeafTypes.physical(leaf.element()), metadata.codec, new PageSource(file, metadata));
+        dictionary = null;
+        entriesLeft = metadata.num_values;
+    }
+
+    /** Whether the leaf's values, as this reader gives them, are those of a column of this type. */
+    public static boolean needsNoConversion(ParquetFile file, FileColumn.Leaf leaf, DataType type) {
+        return file.parse(() -> Conversion.between(leaf.element(), type, file.hasHybridCalendar()))
+                .equals(Conversion.NONE);
+    }
+
+    public static Physical physical(FileColumn.Leaf leaf) {
+        return LeafTypes.physical(leaf.element());
+    }
+
+    /** Moves to the next data page, or returns false at the end of the chunk. */
+    public boolean next() throws IOException {
+        Chunk open = requireNonNull(chunk);
+        while (entriesLeft > 0) {
+            header = open.pages.nextPage();
+            if (open.file.parse(() -> decode(open))) {
+                entriesLeft -= page.entries;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the current page is a version 1 PLAIN page of an optional top-level column, stored like this. */
+    public boolean isPlain(Physical physical, Compression compression) {
+        Chunk open = requireNonNull(chunk);
+        DataPageHeader v1 = header.data_page_header;
+        return v1 != null
+                && v1.encoding == Encoding.PLAIN
+                && v1.definition_level_encoding == Encoding.RLE
+                && open.leaf.definition() == 1
+                && open.codec == compression.codec()
+                && open.physical.equals(physical);
+    }
+
+    public int rawBytes() {
+        return header.uncompressed_page_size;
+    }
+
+    public byte[] compressed() {
+        PageSource pages = requireNonNull(chunk).pages;
+        return Arrays.copyOfRange(pages.window, pages.start, pages.start + header.compressed_page_size);
+    }
+
+    private boolean decode(Chunk open) throws IOException {
+        if (header.isSetDictionary_page_header()) {
+            Shreds entries = new Shreds();
+            decompress(open, 0, entries.heap);
+            entries.count = header.dictionary_page_header.num_values;
+            entries.values = new long[Math.min(entries.count, entries.heap.size * Byte.SIZE)];
+            open.physical.decode(entries.heap, 0, entries.values, entries.count);
+            dictionary = entries;
+            return false;
+        }
+        raw.size = 0;
+        if (header.isSetData_page_header()) {
+            decodeV1(open, header.data_page_header);
+        } else if (header.isSetData_page_header_v2()) {
+            decodeV2(open, header.data_page_header_v2);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void decompress(Chunk open, int skipped, ByteHeap out) throws IOException {
+        if (header.uncompressed_page_size > skipped) {
+            Compression.decompress(
+                    open.codec,
+                    open.pages.window,
+                    open.pages.start + skipped,
+                    header.compressed_page_size - skipped,
+                    header.uncompressed_page_size - skipped,
+                    out);
+        }
+    }
+
+    private void decodeV1(Chunk open, DataPageHeader v1) throws IOException {
+        decompress(open, 0, raw);
+        boolean repeated = open.leaf.repetition() > 0;
+        boolean optional = open.leaf.definition() > 0;
+        if ((repeated && v1.repetition_level_encoding != Encoding.RLE)
+                || (optional && v1.definition_level_encoding != Encoding.RLE)) {
+            throw new IOException("its levels are in the retired BIT_PACKED encoding");
+        }
+        int repetitions = repeated ? Integer.BYTES : 0;
+        int repetitionsEnd = repeated ? repetitions + Words.getInt(raw.bytes, 0) : 0;
+        int definitions = repetitionsEnd + (optional ? Integer.BYTES : 0);
+        int definitionsEnd = optional ? definitions + Words.getInt(raw.bytes, repetitionsEnd) : definitions;
+        decodeLevels(open.leaf, v1.num_values, repetitions, repetitionsEnd, definitions, definitionsEnd);
+        decodeValues(open, v1.encoding, definitionsEnd);
+    }
+
+    private void decodeV2(Chunk open, DataPageHeaderV2 v2) throws IOException {
+        int definitions = v2.repetition_levels_byte_length;
+        int values = definitions + v2.definition_levels_byte_length;
+        boolean compressed = !v2.isSetIs_compressed() || v2.is_compressed;
+        raw.append(open.pages.window, open.pages.start, compressed ? values : header.compressed_page_size);
+        if (compressed) {
+            decompress(open, values, raw);
+        }
+        decodeLevels(open.leaf, v2.num_values, 0, definitions, definitions, values);
+        decodeValues(open, v2.encoding, values);
+    }
+
+    private void decodeLevels(
+            FileColumn.Leaf leaf, int entries, int repetitions, int repetitionsEnd, int definitions, int definitionsEnd)
+            throws IOException {
+        if (entries < 0 || entries > entriesLeft || definitionsEnd > raw.size) {
+            throw new IOException("a page header is damaged");
+        }
+        page.reserve(entries);
+        page.entries = entries;
+        page.rows = entries;
+        page.count = entries;
+        if (leaf.repetition() > 0) {
+            RunLength.decode(
+                    raw.bytes,
+                    repetitions,
+                    repetitionsEnd,
+                    RunLength.bitWidth(leaf.repetition()),
+                    page.repetitions,
+                    entries);
+        }
+        if (leaf.definition() > 0) {
+            int[] levels = page.definitions;
+            boolean alike = RunLength.decode(
+                    raw.bytes, definitions, definitionsEnd, RunLength.bitWidth(leaf.definition()), levels, entries);
+            if (!alike || levels[0] != leaf.definition()) {
+                page.count = count(levels, entries, leaf.definition());
+            }
+        }
+    }
+
+    private static int count(int[] levels, int entries, int level) {
+        int count = 0;
+        for (int i = 0; i < entries; i++) {
+            count += levels[i] == level ? 1 : 0;
+        }
+        return count;
+    }
+
+    private void decodeValues(Chunk open, Encoding encoding, int start) throws IOException {
+        page.heap = raw;
+        page.dictionary = null;
+        if (page.count == 0) {
+            return;
+        }
+        switch (encoding) {
+            case PLAIN -> open.physical.decode(raw, start, page.values, page.count);
+            case PLAIN_DICTIONARY, RLE_DICTIONARY -> decodeCodes(start);
+            default -> RareEncodings.decode(encoding.name(), open.physical, raw, start, page);
+        }
+    }
+
+    private void decodeCodes(int start) throws IOException {
+        int[] codes = page.codes;
+        RunLength.decode(raw.bytes, start + 1, raw.size, raw.bytes[start], codes, page.count);
+        int last = dictionary == null ? -1 : dictionary.count - 1;
+        int negative = 0;
+        for (int i = 0; i < page.count; i++) {
+            negative |= codes[i] | (last - codes[i]);
+        }
+        if (negative < 0) {
+            throw new IOException("a page points past its dictionary");
+        }
+        page.dictionary = dictionary;
+    }
+
+    /** The longest value of the chunk's dictionary, once a page has been read. */
+    public int longestDictionaryValue() {
+        int longest = 0;
+        for (int i = 0; dictionary != null && requireNonNull(chunk).physical.isBytes() && i < dictionary.count; i++) {
+            longest = Math.max(longest, ByteHeap.length(dictionary.values[i]));
+        }
+        return longest;
+    }
+}

@@ -1,0 +1,125 @@
+package dev.weir.columnar.read;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.JavaValues;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.page.Physical;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Primitive;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.util.concurrent.TimeUnit;
+import org.apache.parquet.format.SchemaElement;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a file's values into those of a column's type, exactly or not at all. */
+interface Conversion {
+    /** For values that need no change. Bytes still lie in the page. */
+    Conversion NONE = (value, page, target) -> value;
+
+    /** A result that is a slice lies in the target's heap. */
+    long apply(long value, ByteHeap page, LeafVector target) throws IOException;
+
+    static Conversion between(SchemaElement leaf, DataType wanted, boolean hybridCalendar) throws IOException {
+        DataType stored = LeafTypes.hiveType(leaf);
+        Physical physical = LeafTypes.physical(leaf);
+        if (wanted instanceof DecimalType decimal && (stored instanceof DecimalType || isInteger(stored))) {
+            return toDecimal(leaf, stored instanceof DecimalType from ? from : new DecimalType(20, 0), decimal);
+        }
+        if (stored == wanted && (stored == Primitive.TIMESTAMP || stored == Primitive.DATE)) {
+            Conversion unit = toMicros(LeafTypes.timestampUnit(leaf));
+            return hybridCalendar ? refuseAncient(unit, stored == Primitive.DATE) : unit;
+        }
+        boolean storedText = stored == Primitive.STRING || stored == Primitive.BINARY;
+        // Impala writes strings with no annotation.
+        if (storedText && (wanted.isText() || wanted == Primitive.BINARY)) {
+            return NONE;
+        }
+        if (isInteger(stored) && isInteger(wanted)) {
+            return toInteger(leaf, (Primitive) stored, (Primitive) wanted);
+        }
+        if (wanted == Primitive.DOUBLE && stored == Primitive.FLOAT) {
+            return (value, page, target) -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) value));
+        }
+        if (wanted == Primitive.DOUBLE
+                && isInteger(stored)
+                && physical.kind() == Physical.Kind.INT32
+                && !LeafTypes.isUnsigned(leaf)) {
+            return (value, page, target) -> Double.doubleToRawLongBits((double) value);
+        }
+        if (stored.equals(wanted)) {
+            return NONE;
+        }
+        throw new IOException("column " + leaf.name + " is " + stored + " there, but " + wanted + " in the table");
+    }
+
+    private static boolean isInteger(DataType type) {
+        return type instanceof Primitive primitive && primitive.isInteger();
+    }
+
+    private static Conversion toInteger(SchemaElement leaf, Primitive stored, Primitive wanted) {
+        boolean unsigned = LeafTypes.isUnsigned(leaf);
+        if (!unsigned && stored.compareTo(wanted) <= 0) {
+            return NONE;
+        }
+        int spare = Long.SIZE - (Byte.SIZE << (wanted.ordinal() - Primitive.TINYINT.ordinal()));
+        return (value, page, target) -> {
+            long number = unsigned ? Integer.toUnsignedLong((int) value) : value;
+            if (number << spare >> spare != number) {
+                throw new IOException("column " + leaf.name + " has a value outside " + wanted);
+            }
+            return number;
+        };
+    }
+
+    private static Conversion toMicros(@Nullable TimeUnit unit) {
+        if (unit == TimeUnit.MILLISECONDS) {
+            return (value, page, target) -> Math.multiplyExact(value, 1000L);
+        }
+        return unit == TimeUnit.NANOSECONDS ? (value, page, target) -> Physical.exactMicros(value) : NONE;
+    }
+
+    private static Conversion refuseAncient(Conversion unit, boolean date) {
+        long first = date
+                ? LocalDate.of(1582, 10, 15).toEpochDay()
+                : LocalDate.of(1900, 1, 1).toEpochDay() * 86_400_000_000L;
+        return (value, page, target) -> {
+            long converted = unit.apply(value, page, target);
+            if (converted < first) {
+                throw new IOException("it has dates so old that its writer's Julian calendar changes their meaning");
+            }
+            return converted;
+        };
+    }
+
+    private static Conversion toDecimal(SchemaElement leaf, DecimalType stored, DecimalType wanted) {
+        Physical physical = LeafTypes.physical(leaf);
+        boolean unsigned = LeafTypes.isUnsigned(leaf);
+        boolean sameForm = wanted.fitsLong()
+                ? !physical.isBytes()
+                : physical.equals(new Physical(Physical.Kind.FIXED_BYTES, wanted.byteLength()));
+        if (sameForm && !unsigned && stored.scale() == wanted.scale() && stored.precision() <= wanted.precision()) {
+            return NONE;
+        }
+        return (value, page, target) -> {
+            BigInteger unscaled = physical.isBytes()
+                    ? new BigInteger(page.copyOf(value))
+                    : unsigned
+                            ? new BigInteger(
+                                    physical.width() == Integer.BYTES
+                                            ? Integer.toUnsignedString((int) value)
+                                            : Long.toUnsignedString(value))
+                            : BigInteger.valueOf(value);
+            BigDecimal number = new BigDecimal(unscaled, stored.scale());
+            BigDecimal scaled = number.setScale(wanted.scale(), RoundingMode.DOWN);
+            if (scaled.compareTo(number) != 0 || scaled.precision() > wanted.precision()) {
+                throw new IOException("column " + leaf.name + " has a value outside " + wanted);
+            }
+            return JavaValues.toLong(target, scaled);
+        };
+    }
+}

@@ -1,0 +1,132 @@
+package dev.weir.columnar.read;
+
+import dev.weir.columnar.type.ArrayType;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.StructType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.SchemaElement;
+
+/** What a field of a file means, whichever of the list layouts its writer used. */
+public sealed interface FileColumn {
+    /** The level from which it is not null. */
+    int definition();
+
+    /** @param index its place among a row group's chunks */
+    record Leaf(int definition, int repetition, int index, SchemaElement element) implements FileColumn {}
+
+    record Group(int definition, Map<String, FileColumn> fields) implements FileColumn {}
+
+    /** A map's element is a group of {@code key} and {@code value}. */
+    record Listing(int definition, int elementDefinition, int repetition, boolean isMap, FileColumn element)
+            implements FileColumn {}
+
+    /** The file's top-level columns, by lower-case name. */
+    static Group of(List<SchemaElement> schema) throws IOException {
+        Iterator<SchemaElement> elements = schema.iterator();
+        SchemaElement root = elements.next();
+        return Node.read(root.deepCopy().setRepetition_type(FieldRepetitionType.REQUIRED), elements, 0, 0, new int[1])
+                .group();
+    }
+
+    default DataType type() throws IOException {
+        if (this instanceof Leaf leaf) {
+            return LeafTypes.hiveType(leaf.element);
+        }
+        if (this instanceof Listing list) {
+            DataType element = list.element.type();
+            return list.isMap && element instanceof StructType entry
+                    ? new MapType(entry.field(0).type(), entry.field(1).type())
+                    : new ArrayType(element);
+        }
+        List<Field> fields = new ArrayList<>();
+        for (Map.Entry<String, FileColumn> field : ((Group) this).fields.entrySet()) {
+            fields.add(new Field(field.getKey(), field.getValue().type()));
+        }
+        return new StructType(fields);
+    }
+
+    /** A field as the footer has it. */
+    record Node(SchemaElement element, int definition, int repetition, int leaf, List<Node> children) {
+        static Node read(
+                SchemaElement element,
+                Iterator<SchemaElement> rest,
+                int parentDefinition,
+                int parentRepetition,
+                int[] leaves) {
+            int definition = parentDefinition + (element.repetition_type == FieldRepetitionType.REQUIRED ? 0 : 1);
+            int repetition = parentRepetition + (element.repetition_type == FieldRepetitionType.REPEATED ? 1 : 0);
+            List<Node> children = new ArrayList<>();
+            for (int i = 0; i < element.num_children; i++) {
+                children.add(read(rest.next(), rest, definition, repetition, leaves));
+            }
+            return new Node(
+                    element,
+                    definition,
+                    repetition,
+                    children.isEmpty() && element.isSetType() ? leaves[0]++ : -1,
+                    children);
+        }
+
+        FileColumn asField() throws IOException {
+            return isRepeated() ? new Listing(definition - 1, definition, repetition, false, asValue()) : asValue();
+        }
+
+        private boolean isRepeated() {
+            return element.repetition_type == FieldRepetitionType.REPEATED;
+        }
+
+        private FileColumn asValue() throws IOException {
+            if (leaf >= 0) {
+                return new Leaf(definition, repetition, leaf, element);
+            }
+            Node inner = children.size() == 1 && children.get(0).isRepeated() ? children.get(0) : null;
+            ConvertedType converted = element.converted_type;
+            if (inner != null
+                    && (converted == ConvertedType.LIST
+                            || (element.isSetLogicalType() && element.logicalType.isSetLIST()))) {
+                boolean twoLevel = inner.children.size() != 1
+                        || inner.element.name.equals("array")
+                        || inner.element.name.equals(element.name + "_tuple");
+                return new Listing(
+                        definition,
+                        inner.definition,
+                        inner.repetition,
+                        false,
+                        twoLevel ? inner.asValue() : inner.children.get(0).asField());
+            }
+            if (inner != null
+                    && inner.children.size() == 2
+                    && (converted == ConvertedType.MAP
+                            || converted == ConvertedType.MAP_KEY_VALUE
+                            || (element.isSetLogicalType() && element.logicalType.isSetMAP()))) {
+                Map<String, FileColumn> entry = new LinkedHashMap<>();
+                entry.put("key", inner.children.get(0).asField());
+                entry.put("value", inner.children.get(1).asField());
+                return new Listing(
+                        definition, inner.definition, inner.repetition, true, new Group(inner.definition, entry));
+            }
+            return group();
+        }
+
+        private Group group() throws IOException {
+            Map<String, FileColumn> fields = new LinkedHashMap<>();
+            for (Node child : children) {
+                if (fields.put(child.element.name.toLowerCase(Locale.ROOT), child.asField()) != null) {
+                    throw new IOException(
+                            "it has two columns named " + child.element.name + ", which differ only by case");
+                }
+            }
+            return new Group(definition, fields);
+        }
+    }
+}

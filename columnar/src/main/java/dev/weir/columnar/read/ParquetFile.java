@@ -1,0 +1,204 @@
+package dev.weir.columnar.read;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.columnar.page.Words;
+import dev.weir.columnar.type.ArrayType;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.StructType;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.SeekableInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open file and its footer. A fault of the store is an {@link IOException}, and one of the file an
+ * {@link UnreadableFileException}. For one thread.
+ */
+public final class ParquetFile implements Closeable {
+    /** One request is cheaper than one for each column. */
+    private static final int WHOLE_FILE_BYTES = 4 << 20;
+
+    private static final int TAIL_BYTES = 64 << 10;
+    private static final int MAGIC = 0x31524150;
+    private static final int TRAILER_BYTES = 8;
+
+    /** Work on bytes that have been fetched, so that any failure is the file's. */
+    interface Parse<T> {
+        T run() throws IOException;
+    }
+
+    private final String name;
+    private final SeekableInputStream stream;
+    private final long length;
+    /** The end of the file. */
+    private byte[] tail = {};
+
+    private final FileMetaData footer;
+    private final FileColumn.Group columns;
+
+    private ParquetFile(String name, SeekableInputStream stream, long length, boolean footerOnly) throws IOException {
+        this.name = name;
+        this.stream = stream;
+        this.length = length;
+        fetchTail(length <= WHOLE_FILE_BYTES && !footerOnly ? length : Math.min(length, TAIL_BYTES));
+        boolean framed = length > TRAILER_BYTES && Words.getInt(tail, tail.length - Integer.BYTES) == MAGIC;
+        int footerBytes = framed ? Words.getInt(tail, tail.length - TRAILER_BYTES) : -1;
+        if (footerBytes < 0 || footerBytes > length - TRAILER_BYTES) {
+            throw new UnreadableFileException(name, new IOException("it is not a whole, unencrypted Parquet file"));
+        }
+        if (footerBytes + TRAILER_BYTES > tail.length) {
+            fetchTail((long) footerBytes + TRAILER_BYTES);
+        }
+        footer = parse(() -> Util.readFileMetaData(
+                new ByteArrayInputStream(tail, tail.length - TRAILER_BYTES - footerBytes, footerBytes)));
+        columns = parse(() -> FileColumn.of(footer.schema));
+    }
+
+    /** @param name for messages */
+    public static ParquetFile open(InputFile file, String name) throws IOException {
+        return open(file, name, false);
+    }
+
+    /** Fetches no more than it must. */
+    public static ParquetFile openFooter(InputFile file, String name) throws IOException {
+        return open(file, name, true);
+    }
+
+    private static ParquetFile open(InputFile file, String name, boolean footerOnly) throws IOException {
+        SeekableInputStream stream = file.newStream();
+        try {
+            return new ParquetFile(name, stream, file.getLength(), footerOnly);
+        } catch (IOException | RuntimeException e) {
+            stream.close();
+            throw e;
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public FileMetaData footer() {
+        return footer;
+    }
+
+    public long rows() {
+        return footer.row_groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+    }
+
+    public FileColumn.Group fileColumns() {
+        return columns;
+    }
+
+    /** The Hive types nearest to the file's. */
+    public StructType columns() {
+        return (StructType) parse(columns::type);
+    }
+
+    public SeekableInputStream stream() {
+        return stream;
+    }
+
+    /** Refuses a file that a rewrite as these columns would lose something of, or give another meaning. */
+    public void requireRewritableAs(StructType table) {
+        String extra = firstExtra(columns, table, "");
+        if (extra != null) {
+            throw new UnreadableFileException(
+                    name, new IOException("it has column " + extra + ", which the table lacks; add it to the table"));
+        }
+        String zone = key("writer.time.zone");
+        if (zone != null
+                && !zone.matches("(Etc/)?(UTC|GMT|UCT|Z|Zulu|Universal)")
+                && footer.schema.stream().anyMatch(leaf -> leaf.type == org.apache.parquet.format.Type.INT96)) {
+            throw new UnreadableFileException(
+                    name,
+                    new IOException("Hive reads its timestamps in " + zone
+                            + " and other engines in UTC, so a rewrite would change them for one or the other"));
+        }
+    }
+
+    private static @Nullable String firstExtra(FileColumn column, DataType type, String path) {
+        if (column instanceof FileColumn.Listing list) {
+            DataType element = type instanceof ArrayType array
+                    ? array.element()
+                    : type instanceof MapType map ? map.entry() : type;
+            return firstExtra(list.element(), element, path);
+        }
+        if (column instanceof FileColumn.Group group && type instanceof StructType struct) {
+            for (Map.Entry<String, FileColumn> field : group.fields().entrySet()) {
+                int index = struct.indexOf(field.getKey());
+                String extra = index < 0
+                        ? path + field.getKey()
+                        : firstExtra(field.getValue(), struct.field(index).type(), path + field.getKey() + ".");
+                if (extra != null) {
+                    return extra;
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Whether its writer says that it counts old days by the Julian calendar. */
+    boolean hasHybridCalendar() {
+        String spark = key("org.apache.spark.version");
+        return "false".equals(key("writer.date.proleptic"))
+                || key("org.apache.spark.legacyDateTime") != null
+                || key("org.apache.spark.legacyINT96") != null
+                || (spark != null && spark.matches("[12]\\..*"));
+    }
+
+    private @Nullable String key(String key) {
+        for (KeyValue pair : requireNonNullElse(footer.key_value_metadata, List.<KeyValue>of())) {
+            if (pair.key.equals(key)) {
+                return requireNonNullElse(pair.value, "");
+            }
+        }
+        return null;
+    }
+
+    <T> T parse(Parse<T> parse) {
+        try {
+            return parse.run();
+        } catch (UnreadableFileException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw new UnreadableFileException(name, e);
+        }
+    }
+
+    /** A range of the file with no copy, if it is in memory. */
+    @Nullable
+    ByteBuffer cached(long position, long count) {
+        if (position < 0 || count < 0 || position + count > length) {
+            throw new UnreadableFileException(name, new IOException("its footer points past its end"));
+        }
+        long tailStart = length - tail.length;
+        return position >= tailStart ? ByteBuffer.wrap(tail, (int) (position - tailStart), (int) count) : null;
+    }
+
+    void read(long position, byte[] into, int offset, int count) throws IOException {
+        stream.seek(position);
+        stream.readFully(into, offset, count);
+    }
+
+    private void fetchTail(long bytes) throws IOException {
+        tail = new byte[(int) bytes];
+        read(length - bytes, tail, 0, tail.length);
+    }
+
+    @Override
+    public void close() throws IOException {
+        stream.close();
+    }
+}

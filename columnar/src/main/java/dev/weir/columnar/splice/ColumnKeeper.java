@@ -1,0 +1,93 @@
+package dev.weir.columnar.splice;
+
+import dev.weir.columnar.read.ChunkReader;
+import dev.weir.columnar.read.FileColumn;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.write.ChunkCopy;
+import dev.weir.columnar.write.ColumnSink;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
+import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.format.BloomFilterHeader;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.internal.hadoop.metadata.IndexReference;
+import org.apache.parquet.io.SeekableInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries columns of a file over, row for row, into a new file: as bytes where they are already as Weir writes them. */
+public final class ColumnKeeper {
+    private final ParquetFile file;
+    private final List<BlockMetaData> groups;
+
+    /** The file must stay open until the new one is written. */
+    public ColumnKeeper(ParquetFile file) throws IOException {
+        this.file = file;
+        this.groups = new ParquetMetadataConverter()
+                .fromParquetMetadata(file.footer())
+                .getBlocks();
+    }
+
+    public void keep(Field field, ColumnSink sink) throws IOException {
+        if (groups.size() == 1
+                && !field.type().isNested()
+                && file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf
+                && ChunkReader.needsNoConversion(file, leaf, field.type())) {
+            ColumnChunkMetaData chunk = groups.get(0).getColumns().get(leaf.index());
+            if (chunk.getPrimitiveType().equals(sink.leaf().descriptor().getPrimitiveType())) {
+                sink.copy(new Copy(file.stream(), chunk));
+                return;
+            }
+        }
+        Splicer.vectors(file, file.footer().row_groups, field, sink);
+    }
+
+    private record Copy(SeekableInputStream in, ColumnChunkMetaData chunk) implements ChunkCopy {
+        @Override
+        public long maxBytes() {
+            return chunk.getTotalSize() + chunk.getTotalSize() / 16 + Math.max(0, chunk.getBloomFilterLength());
+        }
+
+        @Override
+        public void appendTo(ParquetFileWriter writer, ColumnDescriptor column) throws IOException {
+            IndexReference values = chunk.getColumnIndexReference();
+            IndexReference offsets = chunk.getOffsetIndexReference();
+            writer.appendColumnChunk(
+                    column,
+                    in,
+                    chunk,
+                    bloomFilter(),
+                    values == null
+                            ? null
+                            : ParquetMetadataConverter.fromParquetColumnIndex(
+                                    column.getPrimitiveType(), Util.readColumnIndex(read(values))),
+                    offsets == null
+                            ? null
+                            : ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(read(offsets))));
+        }
+
+        private @Nullable BloomFilter bloomFilter() throws IOException {
+            if (chunk.getBloomFilterOffset() < 0) {
+                return null;
+            }
+            in.seek(chunk.getBloomFilterOffset());
+            BloomFilterHeader header = Util.readBloomFilterHeader(in);
+            return new BlockSplitBloomFilter(in.readNBytes(header.numBytes));
+        }
+
+        private InputStream read(IndexReference index) throws IOException {
+            byte[] bytes = new byte[index.getLength()];
+            in.seek(index.getOffset());
+            in.readFully(bytes);
+            return new ByteArrayInputStream(bytes);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.weir.columnar.splice;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.page.Physical;
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ChunkReader;
+import dev.weir.columnar.read.FileColumn;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.ColumnSink;
+import dev.weir.columnar.write.FileBuffer;
+import dev.weir.columnar.write.FileSeries;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.RowGroup;
+
+/**
+ * Appends whole files to a series. A row group that certainly fits goes column by column: dictionary codes are mapped
+ * rather than looked up, and PLAIN pages keep their compressed bytes. Any other goes through batches. Every page is
+ * decoded either way, so damage is found and statistics are our own.
+ */
+public final class Splicer {
+    private final FileSeries series;
+    private final StructType columns;
+    private final ChunkReader[] readers;
+    private final Batch batch;
+
+    public Splicer(FileSeries series) {
+        this.series = series;
+        this.columns = series.pool().columns();
+        this.batch = new Batch(columns);
+        this.readers = Stream.generate(ChunkReader::new).limit(columns.size()).toArray(ChunkReader[]::new);
+    }
+
+    public void append(ParquetFile file) throws IOException {
+        for (RowGroup group : file.footer().row_groups) {
+            if (group.num_rows > 0 && !appendByColumn(file, group)) {
+                BatchReader reader = new BatchReader(file, batch, List.of(group));
+                while (reader.next()) {
+                    series.append(batch);
+                }
+            }
+        }
+    }
+
+    private boolean appendByColumn(ParquetFile file, RowGroup group) throws IOException {
+        boolean[] direct = new boolean[columns.size()];
+        long maxBytes = 0;
+        for (int i = 0; i < direct.length; i++) {
+            FileColumn column = file.fileColumns().fields().get(columns.field(i).name());
+            direct[i] = openDirect(file, group, i);
+            if (direct[i] && column instanceof FileColumn.Leaf leaf) {
+                maxBytes += maxBytes(
+                        group.columns.get(leaf.index()).meta_data,
+                        readers[i],
+                        columns.field(i).type());
+            } else if (column instanceof FileColumn.Leaf
+                    && !columns.field(i).type().isBytes()) {
+                maxBytes += group.num_rows * 16;
+            } else if (column != null) {
+                return false;
+            }
+        }
+        FileBuffer buffer = series.buffer();
+        if (maxBytes + group.num_rows * 3 * columns.leafCount() > buffer.room()) {
+            return false;
+        }
+        for (int i = 0; i < direct.length; i++) {
+            if (direct[i]) {
+                pages(file, group, readers[i], buffer.column(i));
+            } else {
+                vectors(file, List.of(group), columns.field(i), buffer.column(i));
+            }
+        }
+        buffer.endRows(group.num_rows);
+        series.pool().relieve();
+        return true;
+    }
+
+    /** Leaves the column's reader on its first page. */
+    private boolean openDirect(ParquetFile file, RowGroup group, int column) throws IOException {
+        Field field = columns.field(column);
+        if (field.type().isNested()
+                || !(file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf)
+                || !ChunkReader.needsNoConversion(file, leaf, field.type())) {
+            return false;
+        }
+        readers[column].open(file, group, leaf);
+        // Shared prefixes hide how long the values are.
+        return !group.columns.get(leaf.index()).meta_data.encodings.contains(Encoding.DELTA_BYTE_ARRAY)
+                && readers[column].next();
+    }
+
+    private long maxBytes(ColumnMetaData chunk, ChunkReader reader, DataType type) {
+        long fixed = chunk.num_values
+                * Physical.of(type, series.pool().options().timestamps()).width();
+        return type.isBytes()
+                ? fixed + chunk.total_uncompressed_size + chunk.num_values * reader.longestDictionaryValue()
+                : fixed;
+    }
+
+    private static void pages(ParquetFile file, RowGroup group, ChunkReader reader, ColumnSink sink)
+            throws IOException {
+        long rows = 0;
+        do {
+            rows += reader.page.rows;
+            if (reader.isPlain(sink.leaf().physical(), sink.compression())) {
+                sink.addOrCopy(reader.page, reader.rawBytes(), reader::compressed);
+            } else {
+                sink.add(reader.page);
+            }
+        } while (reader.next());
+        if (rows != group.num_rows) {
+            throw new WeirException("cannot read " + file.name() + ": its columns differ in length");
+        }
+    }
+
+    static void vectors(ParquetFile file, List<RowGroup> groups, Field field, ColumnSink sink) throws IOException {
+        BatchReader reader = new BatchReader(file, new Batch(StructType.of(field)), groups);
+        while (reader.next()) {
+            sink.add(reader.batch().vectors[0], reader.batch().size);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.weir.columnar.write;
+
+import dev.weir.columnar.page.ParquetSchema;
+import dev.weir.columnar.type.StructType;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/** The open files of one table, which share columns, working space and a memory budget. For one thread. */
+public final class BufferPool implements Closeable {
+    final MemoryBudget budget;
+    final WriteOptions options;
+    final PageScratch scratch;
+    final Shredder shredder = new Shredder();
+    ParquetSchema schema;
+
+    private final Set<FileBuffer> buffers = new LinkedHashSet<>();
+    private long retainedBytes;
+
+    public BufferPool(MemoryBudget budget, StructType columns, WriteOptions options) {
+        this.budget = budget;
+        this.options = options;
+        this.scratch = new PageScratch(options.compression());
+        this.schema = ParquetSchema.of(columns, options.timestamps());
+    }
+
+    public StructType columns() {
+        return schema.columns();
+    }
+
+    public WriteOptions options() {
+        return options;
+    }
+
+    public FileBuffer newBuffer() {
+        FileBuffer buffer = new FileBuffer(this);
+        buffers.add(buffer);
+        return buffer;
+    }
+
+    /** Whether open buffers can follow: they can take new top-level columns, but not new fields of a struct. */
+    public boolean canWidenOpenBuffers(StructType wider) {
+        return wider.fields().subList(0, columns().size()).equals(columns().fields());
+    }
+
+    public void widen(StructType wider) throws IOException {
+        if (!buffers.isEmpty() && !canWidenOpenBuffers(wider)) {
+            throw new IllegalStateException("seal the open buffers first");
+        }
+        schema = ParquetSchema.of(wider, options.timestamps());
+        for (FileBuffer buffer : buffers) {
+            buffer.addMissingChunks();
+        }
+    }
+
+    /**
+     * Spills if the budget is exceeded: first finished pages, which costs nothing in the files, then open pages too.
+     *
+     * @return false if that was not enough, so that buffers must be sealed
+     */
+    public boolean relieve() throws IOException {
+        long allowance = budget.allowance(retainedBytes);
+        if (retainedBytes <= allowance) {
+            return true;
+        }
+        long goal = allowance / 4 * 3;
+        for (FileBuffer buffer : largestFirst(FileBuffer::spillableBytes)) {
+            if (retainedBytes > goal) {
+                buffer.spill();
+            }
+        }
+        for (FileBuffer buffer : largestFirst(FileBuffer::retainedBytes)) {
+            if (retainedBytes > goal) {
+                buffer.shed();
+            }
+        }
+        return retainedBytes <= goal;
+    }
+
+    private List<FileBuffer> largestFirst(ToLongFunction<FileBuffer> bytes) {
+        return buffers.stream()
+                .sorted(Comparator.comparingLong(bytes).reversed())
+                .toList();
+    }
+
+    void account(long change) {
+        budget.change(retainedBytes, retainedBytes + change);
+        retainedBytes += change;
+    }
+
+    void remove(FileBuffer buffer) {
+        if (buffers.remove(buffer)) {
+            account(-buffer.retainedBytes());
+        }
+    }
+
+    /** Discards every open buffer. */
+    @Override
+    public void close() throws IOException {
+        for (FileBuffer buffer : List.copyOf(buffers)) {
+            buffer.discard();
+        }
+    }
+}

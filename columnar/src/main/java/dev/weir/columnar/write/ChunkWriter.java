@@ -1,0 +1,341 @@
+package dev.weir.columnar.write;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.page.ParquetSchema;
+import dev.weir.columnar.page.Physical;
+import dev.weir.columnar.page.RunLength;
+import dev.weir.columnar.page.Shreds;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes one leaf column of one file. Pages are dictionary-coded until the dictionary fills or proves useless, and
+ * PLAIN from then on.
+ */
+final class ChunkWriter {
+    private static final int PAGE_ROWS = 20_000;
+    private static final int PAGE_BYTES = 1 << 20;
+    /** Enough values to tell that a column has too many distinct ones. */
+    private static final int PROBE_VALUES = 4096;
+    /** A smaller page is worth merging with its neighbours. */
+    private static final int MIN_COPIED_BYTES = 16 << 10;
+
+    private static final int SMALL_DICTIONARY_BYTES = 512;
+    private static final int OBJECT_BYTES = 500;
+
+    final ParquetSchema.Leaf leaf;
+    final PageList dictionaryPage = new PageList();
+    final PageList pages = new PageList();
+
+    private final Physical physical;
+    private final PageScratch scratch;
+    private final PageLevels levels;
+    private @Nullable Dictionary dictionary;
+    private boolean dictionaryUsed;
+    private boolean probed;
+    /** What the dictionary took in the file when it last had {@link #measuredPlainBytes}. */
+    private long measuredBytes;
+
+    private long measuredPlainBytes;
+    private long entries;
+    private long plainValues;
+    private int dictionaryValues;
+
+    // The open page's values are in codes or in plain.
+    private char[] codes = {};
+    private int coded;
+    private ByteHeap plain = new ByteHeap(0);
+    private Bounds bounds;
+
+    // From the codes of a file being copied to ours.
+    private @Nullable Shreds translated;
+    private char[] translation = {};
+
+    ChunkWriter(ParquetSchema.Leaf leaf, PageScratch scratch) {
+        this.leaf = leaf;
+        this.physical = leaf.physical();
+        this.scratch = scratch;
+        this.levels = new PageLevels(leaf.descriptor());
+        this.bounds = new Bounds(physical);
+        this.dictionary = physical.kind() == Physical.Kind.BOOLEAN ? null : new Dictionary(physical);
+    }
+
+    long entries() {
+        return entries;
+    }
+
+    long maxDistinct() {
+        return plainValues + (dictionary == null ? dictionaryValues : dictionary.size);
+    }
+
+    /** Never less than the chunk will take, and close to it just after {@link #settle}. */
+    long maxBytes() {
+        long bytes = pages.fileBytes() + dictionaryPage.fileBytes();
+        if (dictionary != null) {
+            bytes += measuredBytes + dictionary.plainBytes() - measuredPlainBytes + Page.MAX_OVERHEAD_BYTES;
+        }
+        if (levels.entries > 0) {
+            bytes += Page.MAX_OVERHEAD_BYTES + levels.maxEncodedBytes() + plain.size + coded * 3L;
+        }
+        return bytes;
+    }
+
+    long retainedBytes() {
+        return OBJECT_BYTES
+                + pages.retainedBytes()
+                + dictionaryPage.retainedBytes()
+                + levels.retainedBytes()
+                + codes.length * 2L
+                + plain.bytes.length
+                + (dictionary == null ? 0 : dictionary.retainedBytes());
+    }
+
+    void add(Shreds shreds) throws IOException {
+        int maxDefinition = leaf.descriptor().getMaxDefinitionLevel();
+        boolean divisible = leaf.descriptor().getMaxRepetitionLevel() == 0;
+        int value = 0;
+        for (int from = 0; from < shreds.entries; ) {
+            int to = divisible ? Math.min(shreds.entries, from + PAGE_ROWS - levels.rows) : shreds.entries;
+            int count = to - from;
+            if (to == shreds.entries) {
+                count = shreds.count - value;
+            } else if (shreds.count < shreds.entries) {
+                for (int i = from; i < to; i++) {
+                    count -= shreds.definitions[i] == maxDefinition ? 0 : 1;
+                }
+            }
+            addValues(shreds, value, value + count);
+            levels.add(shreds, from, to, count);
+            entries += to - from;
+            if (levels.rows >= PAGE_ROWS || plain.size >= PAGE_BYTES || levels.entries >= PAGE_BYTES / 4) {
+                endPage();
+            }
+            from = to;
+            value += count;
+        }
+    }
+
+    /** Takes a PLAIN page of this very layout and codec as it is, if that is as good as encoding it again. */
+    boolean tryCopy(Shreds decoded, int rawBytes, Supplier<byte[]> compressed) throws IOException {
+        if (dictionary != null || rawBytes < MIN_COPIED_BYTES || rawBytes > 2 * PAGE_BYTES) {
+            return false;
+        }
+        endPage();
+        bounds.add(decoded.values, 0, decoded.count, decoded.heap);
+        addPage(new Page(
+                Page.Kind.PLAIN,
+                decoded.entries,
+                decoded.rows,
+                decoded.entries - decoded.count,
+                rawBytes,
+                bounds.range(),
+                compressed.get()));
+        entries += decoded.entries;
+        plainValues += decoded.count;
+        return true;
+    }
+
+    private void addValues(Shreds shreds, int from, int to) throws IOException {
+        Dictionary known = dictionary;
+        if (known != null) {
+            codes = PageLevels.grow(codes, coded + to - from);
+            if (!translate(known, shreds, from, to)) {
+                shreds.expand();
+                if (known.encode(shreds.values, from, to, shreds.heap, codes, coded) < to - from) {
+                    leaveDictionary(known);
+                }
+            }
+        }
+        if (known == null || dictionary == null) {
+            shreds.expand();
+            addPlain(shreds.values, from, to, shreds.heap);
+            return;
+        }
+        coded += to - from;
+        if (!probed && !dictionaryUsed && coded >= PROBE_VALUES) {
+            probed = true;
+            if (known.size > coded * 0.95 || (known.size > coded * 0.2 && neverReturnsToAValue())) {
+                dropDictionary(known);
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a reader makes one object for each dictionary
+    private boolean translate(Dictionary known, Shreds shreds, int from, int to) {
+        Shreds foreign = shreds.dictionary;
+        if (foreign == null) {
+            return false;
+        }
+        if (foreign != translated) {
+            translated = null;
+            translation = PageLevels.grow(translation, foreign.count);
+            if (known.encode(foreign.values, 0, foreign.count, foreign.heap, translation, 0) < foreign.count) {
+                return false;
+            }
+            translated = foreign;
+        }
+        int[] theirs = shreds.codes;
+        for (int i = from, at = coded; i < to; i++, at++) {
+            codes[at] = translation[theirs[i]];
+        }
+        return true;
+    }
+
+    /** True of a sorted key, whose dictionary would only grow. */
+    private boolean neverReturnsToAValue() {
+        int returns = 0;
+        for (int i = 1; i < coded; i++) {
+            returns += codes[i] < codes[i - 1] ? 1 : 0;
+        }
+        return returns < coded / 100;
+    }
+
+    private void addPlain(long[] values, int from, int to, ByteHeap heap) {
+        physical.encode(values, from, to, heap, plain);
+        bounds.add(values, from, to, heap);
+        plainValues += to - from;
+    }
+
+    /** Ends the coded pages, and writes their dictionary. */
+    private void leaveDictionary(Dictionary known) throws IOException {
+        endPage();
+        if (dictionaryUsed) {
+            dictionaryPage.add(dictionaryPage(known));
+            dictionaryValues = known.size;
+        }
+        forgetDictionary();
+    }
+
+    /** Makes the first page PLAIN after all. */
+    private void dropDictionary(Dictionary known) {
+        addPlain(decodedValues(known), 0, coded, known.heap);
+        forgetDictionary();
+    }
+
+    private void forgetDictionary() {
+        dictionary = null;
+        translated = null;
+        translation = new char[0];
+        codes = translation;
+        coded = 0;
+    }
+
+    private long[] decodedValues(Dictionary known) {
+        long[] values = scratch.values(coded);
+        for (int i = 0; i < coded; i++) {
+            values[i] = known.values[codes[i]];
+        }
+        return values;
+    }
+
+    private Page dictionaryPage(Dictionary known) throws IOException {
+        scratch.raw.size = 0;
+        physical.encode(known.values, 0, known.size, known.heap, scratch.raw);
+        return new Page(
+                Page.Kind.DICTIONARY,
+                known.size,
+                0,
+                0,
+                scratch.raw.size,
+                new Bounds(physical).range(),
+                scratch.compressRaw());
+    }
+
+    private void endPage() throws IOException {
+        if (levels.entries == 0) {
+            return;
+        }
+        if (dictionary != null && !dictionaryUsed && coded > 0 && !shrinks(dictionary)) {
+            dropDictionary(dictionary);
+        }
+        ByteHeap raw = scratch.raw;
+        raw.size = 0;
+        levels.encode(raw);
+        Page.Kind kind = Page.Kind.PLAIN;
+        if (dictionary != null && (coded > 0 || dictionaryUsed)) {
+            kind = Page.Kind.CODED;
+            encodeCodes(dictionary, raw);
+        } else if (physical.kind() == Physical.Kind.BOOLEAN) {
+            packBooleans(raw);
+        } else {
+            raw.append(plain.bytes, 0, plain.size);
+        }
+        addPage(new Page(
+                kind, levels.entries, levels.rows, levels.nulls, raw.size, bounds.range(), scratch.compressRaw()));
+        levels.clear();
+        plain.size = 0;
+        coded = 0;
+    }
+
+    private void addPage(Page page) {
+        pages.add(page);
+        bounds = new Bounds(physical);
+    }
+
+    private boolean shrinks(Dictionary known) {
+        return known.plainBytes() + (long) coded * RunLength.bitWidth(known.size - 1) / 8
+                < physical.plainBytes(decodedValues(known), 0, coded);
+    }
+
+    private void encodeCodes(Dictionary known, ByteHeap raw) {
+        int width = Math.max(1, RunLength.bitWidth(known.size - 1));
+        raw.append(new byte[] {(byte) width});
+        RunLength.encode(codes, coded, width, raw);
+        dictionaryUsed = true;
+
+        boolean[] seen = scratch.seen;
+        for (int i = 0; i < coded; i++) {
+            seen[codes[i]] = true;
+        }
+        long[] distinct = scratch.values(known.size + 1);
+        int count = 0;
+        for (int code = 0; code < known.size; code++) {
+            distinct[count] = known.values[code];
+            count += seen[code] ? 1 : 0;
+        }
+        Arrays.fill(seen, 0, known.size, false);
+        bounds.add(distinct, 0, count, known.heap);
+        if (bounds.range().nans() > 0) {
+            // Statistics count each NaN.
+            bounds = new Bounds(physical);
+            bounds.add(decodedValues(known), 0, coded, known.heap);
+        }
+    }
+
+    private void packBooleans(ByteHeap raw) {
+        byte[] bits = new byte[(plain.size + 7) / 8];
+        for (int i = 0; i < plain.size; i++) {
+            bits[i >>> 3] |= (byte) (plain.bytes[i] << (i & 7));
+        }
+        raw.append(bits);
+    }
+
+    /** Compresses what is open, so that its size is known. */
+    void settle() throws IOException {
+        endPage();
+        if (dictionary != null && dictionary.plainBytes() > measuredPlainBytes) {
+            measuredBytes = dictionaryPage(dictionary).data().length;
+            measuredPlainBytes = dictionary.plainBytes();
+        }
+    }
+
+    /** Gives up its working memory, at the price of a small page and of any large dictionary. */
+    void shed() throws IOException {
+        endPage();
+        if (dictionary != null && dictionary.retainedBytes() > SMALL_DICTIONARY_BYTES) {
+            leaveDictionary(dictionary);
+        }
+        levels.release();
+        codes = new char[0];
+        plain = new ByteHeap(0);
+    }
+
+    void finish() throws IOException {
+        if (dictionary != null) {
+            leaveDictionary(dictionary);
+        }
+        shed();
+    }
+}

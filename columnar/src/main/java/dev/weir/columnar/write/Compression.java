@@ -1,8 +1,0 @@
-package dev.weir.columnar.write;
-
-public enum Compression {
-    SNAPPY,
-    ZSTD,
-    GZIP,
-    NONE
-}

@@ -1,0 +1,63 @@
+package dev.weir.columnar.write;
+
+import dev.weir.columnar.batch.Batch;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one partition, cut into full files and a last one. */
+public final class FileSeries {
+    public interface Sink {
+        /** The file is closed afterwards. */
+        void accept(SealedFile file) throws IOException;
+    }
+
+    private final BufferPool pool;
+    private final Sink sink;
+    private @Nullable FileBuffer buffer;
+
+    public FileSeries(BufferPool pool, Sink sink) {
+        this.pool = pool;
+        this.sink = sink;
+    }
+
+    public BufferPool pool() {
+        return pool;
+    }
+
+    /** The file being filled. */
+    public FileBuffer buffer() {
+        if (buffer == null) {
+            buffer = pool.newBuffer();
+        }
+        return buffer;
+    }
+
+    public void append(Batch batch) throws IOException {
+        append(batch, Batch.ALL_ROWS, 0, batch.size);
+    }
+
+    public void append(Batch batch, int[] rows, int from, int to) throws IOException {
+        for (int at = from; at < to; ) {
+            at += buffer().append(batch, rows, at, to);
+            if (buffer().isFull()) {
+                endFile();
+            }
+        }
+        if (!pool.relieve()) {
+            endFile();
+        }
+    }
+
+    /** Ends the current file, if it has rows. */
+    public void endFile() throws IOException {
+        FileBuffer ended = buffer;
+        buffer = null;
+        if (ended != null && ended.rows() > 0) {
+            try (SealedFile file = ended.seal()) {
+                sink.accept(file);
+            }
+        } else if (ended != null) {
+            ended.discard();
+        }
+    }
+}

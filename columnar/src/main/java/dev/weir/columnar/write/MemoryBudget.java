@@ -1,0 +1,46 @@
+package dev.weir.columnar.write;
+
+import dev.weir.columnar.Scratch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The heap that all buffers of a process share, and the disk that they spill to. Safe for many threads. */
+public final class MemoryBudget {
+    private final long bytes;
+    private final Scratch scratch;
+    private final AtomicLong used = new AtomicLong();
+    private final AtomicInteger users = new AtomicInteger();
+
+    public MemoryBudget(long bytes, Scratch scratch) {
+        this.bytes = bytes;
+        this.scratch = scratch;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    public Scratch scratch() {
+        return scratch;
+    }
+
+    public long usedBytes() {
+        return used.get();
+    }
+
+    /** Records that one pool's use went from one size to another. */
+    void change(long before, long after) {
+        used.addAndGet(after - before);
+        users.addAndGet(Long.signum(after) - Long.signum(before));
+    }
+
+    /** Counts memory that cannot be spilled. */
+    void hold(long change) {
+        used.addAndGet(change);
+    }
+
+    /** How much a pool may keep: what the others leave, and never less than an even share. */
+    long allowance(long own) {
+        return Math.max(bytes - (used.get() - own), bytes / Math.max(1, users.get()));
+    }
+}

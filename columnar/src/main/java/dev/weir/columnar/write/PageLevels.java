@@ -1,0 +1,97 @@
+package dev.weir.columnar.write;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.page.RunLength;
+import dev.weir.columnar.page.Shreds;
+import dev.weir.columnar.page.Words;
+import java.util.Arrays;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** The levels of an open page. Definitions take no room until the first null. */
+final class PageLevels {
+    private static final char[] EMPTY = {};
+
+    int entries;
+    int rows;
+    int nulls;
+
+    private final int maxDefinition;
+    private final int maxRepetition;
+    private char[] definitions = EMPTY;
+    private char[] repetitions = EMPTY;
+
+    PageLevels(ColumnDescriptor column) {
+        maxDefinition = column.getMaxDefinitionLevel();
+        maxRepetition = column.getMaxRepetitionLevel();
+    }
+
+    /** Adds entries that start whole rows and hold {@code values} values. */
+    void add(Shreds shreds, int from, int to, int values) {
+        int added = to - from;
+        if (nulls > 0 || values < added) {
+            definitions = grow(definitions, entries + added);
+            Arrays.fill(definitions, nulls > 0 ? entries : 0, values < added ? entries : entries + added, (char)
+                    maxDefinition);
+            if (values < added) {
+                narrow(shreds.definitions, from, to, definitions);
+            }
+        }
+        if (maxRepetition > 0) {
+            repetitions = grow(repetitions, entries + added);
+            narrow(shreds.repetitions, from, to, repetitions);
+        }
+        rows += maxRepetition > 0 ? shreds.rows : added;
+        entries += added;
+        nulls += added - values;
+    }
+
+    private void narrow(int[] levels, int from, int to, char[] target) {
+        for (int i = from, at = entries; i < to; i++, at++) {
+            target[at] = (char) levels[i];
+        }
+    }
+
+    static char[] grow(char[] array, int length) {
+        return length <= array.length ? array : Arrays.copyOf(array, Math.max(length, array.length * 2));
+    }
+
+    long maxEncodedBytes() {
+        int bits = (nulls > 0 ? RunLength.bitWidth(maxDefinition) : 0) + RunLength.bitWidth(maxRepetition);
+        return (long) entries * bits / 4 + 32;
+    }
+
+    long retainedBytes() {
+        return 2L * (definitions.length + repetitions.length);
+    }
+
+    void encode(ByteHeap out) {
+        if (maxRepetition > 0) {
+            encode(repetitions, maxRepetition, out);
+        }
+        encode(nulls > 0 ? definitions : null, maxDefinition, out);
+    }
+
+    private void encode(char @Nullable [] levels, int max, ByteHeap out) {
+        int start = out.size + Integer.BYTES;
+        out.reserve(Integer.BYTES);
+        out.size = start;
+        if (levels == null) {
+            RunLength.repeat(max, entries, RunLength.bitWidth(max), out);
+        } else {
+            RunLength.encode(levels, entries, RunLength.bitWidth(max), out);
+        }
+        Words.putInt(out.bytes, start - Integer.BYTES, out.size - start);
+    }
+
+    void clear() {
+        entries = 0;
+        rows = 0;
+        nulls = 0;
+    }
+
+    void release() {
+        definitions = EMPTY;
+        repetitions = EMPTY;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.weir.columnar.write;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** A finished file that is not yet written anywhere. It can be written more than once. */
+public final class SealedFile implements Closeable {
+    private final FileAssembler assembler;
+    private final long rows;
+    private final long maxBytes;
+    private final MemoryBudget budget;
+    private long retainedBytes;
+
+    SealedFile(FileAssembler assembler, long rows, long maxBytes, long retainedBytes, MemoryBudget budget) {
+        this.assembler = assembler;
+        this.rows = rows;
+        this.maxBytes = maxBytes;
+        this.retainedBytes = retainedBytes;
+        this.budget = budget;
+        budget.hold(retainedBytes);
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    /** Returns the bytes written, and leaves the stream open. */
+    public long writeTo(OutputStream out) throws IOException {
+        return assembler.write(out, rows);
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        budget.hold(-retainedBytes);
+        retainedBytes = 0;
+        assembler.spill().close();
+    }
+}
