@@ -1,0 +1,202 @@
+package dev.weir.columnar;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.TimestampEncoding;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.read.UnreadableFileException;
+import dev.weir.columnar.sort.Sorter;
+import dev.weir.columnar.splice.ColumnKeeper;
+import dev.weir.columnar.splice.Splicer;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.WriteOptions;
+import dev.weir.testkit.DuckDb;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.parquet.avro.AvroParquetWriter;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.hadoop.ColumnIndexValidator;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.LocalOutputFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RewriteTest {
+    private static final DuckDb DUCK = new DuckDb();
+
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
+    void splicesFilesOfAnyCodecPageVersionAndRowGroupSize(int seed) throws IOException {
+        RandomTable table = new RandomTable(seed, seed % 4 == 0 ? 12_000 : 48_000, seed % 4 == 0);
+        List<Path> inputs = new ArrayList<>();
+        for (int i = 0; i < 6; i++) {
+            int habit = seed + i;
+            int rows = table.rows.size() / 6;
+            inputs.add(ReferenceWriter.write(
+                    directory.resolve("in" + i),
+                    table.columns,
+                    table.rows.subList(i * rows, (i + 1) * rows),
+                    builder -> builder.withCompressionCodec(CompressionCodecName.valueOf(
+                                    List.of("SNAPPY", "SNAPPY", "ZSTD", "LZ4_RAW", "UNCOMPRESSED")
+                                            .get(habit % 5)))
+                            .withWriterVersion(ParquetProperties.WriterVersion.values()[habit % 3 / 2])
+                            .withDictionaryEncoding(habit % 4 != 0)
+                            .withRowGroupSize(habit % 2 == 0 ? 50_000L : 1L << 30)));
+        }
+        assertThat(Workbench.read(inputs, table.columns)).isEqualTo(table.described());
+        long size = seed % 2 == 0 ? 1L << 30 : 1_000_000;
+        List<Path> outputs = splice(inputs, table.columns, size);
+        assertThat(Workbench.fingerprint(DUCK, outputs)).isEqualTo(Workbench.fingerprint(DUCK, inputs));
+        for (Path output : outputs) {
+            assertThat(Files.size(output)).isLessThanOrEqualTo(size);
+            assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(output)))
+                    .isEmpty();
+        }
+    }
+
+    private List<Path> splice(List<Path> inputs, StructType columns, long size) throws IOException {
+        return new Workbench(directory, 1L << 30).write(columns, WriteOptions.DEFAULT.withFileBytes(size), series -> {
+            Splicer splicer = new Splicer(series);
+            for (Path input : inputs) {
+                try (ParquetFile file = Workbench.open(input)) {
+                    splicer.append(file);
+                }
+            }
+        });
+    }
+
+    private Path duckFile(String query) {
+        Path file = directory.resolve("duck.parquet");
+        DUCK.execute("COPY (" + query + ") TO " + DuckDb.literal(file));
+        return file;
+    }
+
+    @Test
+    void widensOlderTypesAndFillsMissingFields() throws IOException {
+        Path file = duckFile(
+                "SELECT 7::INT AS \"N\", 1.5::FLOAT f, -1.5::DECIMAL(4,1) d, 4000000000::UINTEGER u, TIMESTAMP_MS '2024-01-01 00:00:00.123' t, [{'a': 1}, NULL] s");
+        StructType columns = StructType.parse(
+                "n:bigint,f:double,d:decimal(30,3),u:bigint,t:timestamp,s:array<struct<a:int,b:string>>,later:string");
+        assertThat(Workbench.read(splice(List.of(file), columns, 1 << 20), columns))
+                .containsExactly("[7, 1.5, -1.500, 4000000000, 2024-01-01T00:00:00.123Z, [[1, null], null], null]");
+    }
+
+    @Test
+    void readsTwoLevelLists() throws IOException {
+        Schema schema = SchemaBuilder.record("r")
+                .fields()
+                .name("xs")
+                .type()
+                .array()
+                .items()
+                .array()
+                .items()
+                .intType()
+                .noDefault()
+                .endRecord();
+        Path file = directory.resolve("legacy");
+        try (ParquetWriter<Object> writer = AvroParquetWriter.builder(new LocalOutputFile(file))
+                .withSchema(schema)
+                .build()) {
+            writer.write(new GenericRecordBuilder(schema)
+                    .set("xs", List.of(List.of(1, 2), List.of(), List.of(3)))
+                    .build());
+            writer.write(new GenericRecordBuilder(schema).set("xs", List.of()).build());
+        }
+        assertThat(Workbench.read(List.of(file), StructType.parse("xs:array<array<int>>")))
+                .containsExactly("[[[1, 2], [], [3]]]", "[[]]");
+    }
+
+    @Test
+    void refusesWhatItWouldChange() {
+        Path file = duckFile("SELECT TIMESTAMP_NS '2024-01-01 00:00:00.123456789' t, 300 n");
+        Map.of(
+                        "t:timestamp",
+                        "finer than a microsecond",
+                        "n:tinyint",
+                        "outside tinyint",
+                        "n:string",
+                        "is int there, but string")
+                .forEach((columns, cause) -> assertThatThrownBy(
+                                () -> Workbench.read(List.of(file), StructType.parse(columns)))
+                        .isInstanceOf(UnreadableFileException.class)
+                        .hasMessageContainingAll(cause, file.toString()));
+    }
+
+    @Test
+    void namesAFileWithAFlippedBit() throws IOException {
+        RandomTable table = new RandomTable(1, 5000, false);
+        Path file = new Workbench(directory, 1L << 30)
+                .write(table, WriteOptions.DEFAULT)
+                .get(0);
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[bytes.length / 2] ^= 4;
+        Files.write(file, bytes);
+        assertThatThrownBy(() -> splice(List.of(file), table.columns, 1L << 30))
+                .isInstanceOf(UnreadableFileException.class)
+                .hasMessageContaining(file.toString());
+    }
+
+    @Test
+    void keepsColumnsOfAFile() throws IOException {
+        RandomTable table = new RandomTable(2, 25_000, true);
+        Workbench bench = new Workbench(directory, 1L << 30);
+        WriteOptions options = new WriteOptions(1L << 30, Compression.SNAPPY, TimestampEncoding.INT96, List.of("c2"));
+        List<Path> original = bench.write(table, options);
+        try (ParquetFile file = Workbench.open(original.get(0))) {
+            List<Path> copy = bench.write(table.columns, options, series -> {
+                ColumnKeeper keeper = new ColumnKeeper(file);
+                for (int i = 0; i < table.columns.size(); i++) {
+                    keeper.keep(table.columns.field(i), series.buffer().column(i));
+                }
+                series.buffer().endRows(file.rows());
+            });
+            assertThat(Workbench.fingerprint(DUCK, copy)).isEqualTo(Workbench.fingerprint(DUCK, original));
+            assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(copy.get(0))))
+                    .isEmpty();
+            assertThat(chunksWithBloomFilter(copy.get(0))).containsExactly("c2");
+        }
+    }
+
+    private static List<String> chunksWithBloomFilter(Path file) {
+        return DUCK.rows("SELECT path_in_schema FROM parquet_metadata(" + DuckDb.literal(file)
+                + ") WHERE bloom_filter_offset IS NOT NULL");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"c1", "c7,c2", "c0,c11,c6", "c9"})
+    void sortsThroughRunsOnDisk(String keys) throws IOException {
+        RandomTable table = new RandomTable(keys.length(), 15_000, true);
+        Workbench bench = new Workbench(directory, 1L << 30);
+        List<Path> sorted = bench.write(table.columns, WriteOptions.DEFAULT, series -> {
+            try (Sorter sorter = new Sorter(
+                    table.columns, List.of(keys.split(",")), bench.budget, keys.equals("c9") ? 1L << 30 : 1 << 20)) {
+                for (Batch batch : Workbench.batches(table.columns, table.rows)) {
+                    sorter.add(batch);
+                }
+                sorter.drainTo(series);
+            }
+        });
+        String select = "SELECT " + keys + " FROM " + DuckDb.literal(sorted.get(0));
+        assertThat(DUCK.rows(select)).isEqualTo(DUCK.rows(select + " ORDER BY " + keys));
+        assertThat(Workbench.read(sorted, table.columns).stream().sorted().toList())
+                .isEqualTo(table.described().stream().sorted().toList());
+    }
+}
