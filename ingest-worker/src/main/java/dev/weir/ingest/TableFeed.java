@@ -1,11 +1,18 @@
 package dev.weir.ingest;
 
 import dev.weir.formats.RecordFormat;
+import dev.weir.ingest.kafka.Breaks;
+import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.ingest.kafka.LogRange;
 import dev.weir.table.definition.TableSettings;
+import dev.weir.table.ledger.Ledger;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param format makes a new instance on each call
  * @param maxAge the longest that a row waits in a buffer
  * @param startGroup a consumer group whose offsets a new table starts from, instead of the start of the topic
+ * @param maxDeadLetterShare the share of failing records above which the table stops
  */
 public record TableFeed(
         TableSettings table,
@@ -23,11 +31,27 @@ public record TableFeed(
         Supplier<RecordFormat> format,
         Duration maxAge,
         boolean kafkaColumns,
-        @Nullable String startGroup) {
+        @Nullable String startGroup,
+        double maxDeadLetterShare) {
+    TableFeed withMaxDeadLetterShare(double share) {
+        return new TableFeed(table, topics, topicPattern, format, maxAge, kafkaColumns, startGroup, share);
+    }
 
-    public boolean reads(String topic) {
+    /** The topics named, whether or not they exist, or those that match now. */
+    public List<String> topics(KafkaAccess kafka) {
         return topicPattern == null
-                ? topics.contains(topic)
-                : topicPattern.matcher(topic).matches();
+                ? topics
+                : kafka.topics().stream()
+                        .filter(topicPattern.asMatchPredicate())
+                        .sorted()
+                        .toList();
+    }
+
+    public List<LogRange> ranges(KafkaAccess kafka) {
+        return kafka.ranges(topics(kafka));
+    }
+
+    public Breaks breaks(KafkaAccess kafka, Ledger ledger, Map<TopicPartition, Long> truncatedAt) throws IOException {
+        return new Breaks(ledger.head(), ranges(kafka), ledger.head(), truncatedAt);
     }
 }

@@ -1,13 +1,12 @@
 package dev.weir.ingest;
 
-import java.nio.file.Path;
-import java.util.Map;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.ingest.kafka.KafkaAccess;
+import io.micrometer.core.instrument.MeterRegistry;
 
 /**
  * What all of a worker's tables share.
  *
- * @param kafka client properties
- * @param bufferBytes the heap that buffers may fill before they spill
- * @param scratch a local directory to spill into
+ * @param onCommit told after each commit has been published
  */
-public record WorkerSettings(Map<String, String> kafka, long bufferBytes, Path scratch) {}
+public record WorkerSettings(KafkaAccess kafka, MemoryBudget budget, MeterRegistry meters, Runnable onCommit) {}

@@ -86,7 +86,7 @@ public final class OffsetSet {
 
     /** The offsets from {@code from} up to {@code to} that this set lacks. */
     public OffsetSet missing(long from, long to) {
-        Builder missing = new Builder().addRange(Math.max(from, floor), to);
+        Builder missing = new Builder().addBits(Math.max(from, floor), to);
         missing.blocks.forEach((high, bitmap) -> bitmap.andNot(blocks.getOrDefault(high, new RoaringBitmap())));
         return missing.build();
     }
@@ -208,6 +208,10 @@ public final class OffsetSet {
                 floor = Math.max(floor, to);
                 return this;
             }
+            return addBits(from, to);
+        }
+
+        private Builder addBits(long from, long to) {
             for (long start = from; start < to; start = (start / BLOCK + 1) * BLOCK) {
                 long base = start / BLOCK * BLOCK;
                 block(start / BLOCK).add(start - base, Math.min(to - base, BLOCK));

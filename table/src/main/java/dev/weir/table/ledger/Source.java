@@ -6,9 +6,20 @@ package dev.weir.table.ledger;
  * @param topicId offsets belong to the id, since a topic that is made again keeps its name
  * @param eventTimeMillis the latest event time below the first missing offset, or 0 if none is known
  * @param idle whether the partition had been read to its end and was silent
+ * @param leaderEpoch that of the last record read, by which Kafka can tell that its log has diverged since; or -1
  */
 public record Source(
-        String topic, String topicId, int partition, OffsetSet offsets, long eventTimeMillis, boolean idle) {
+        String topic,
+        String topicId,
+        int partition,
+        OffsetSet offsets,
+        long eventTimeMillis,
+        boolean idle,
+        int leaderEpoch) {
+    public Source(String topic, String topicId, int partition, OffsetSet offsets, long eventTimeMillis, boolean idle) {
+        this(topic, topicId, partition, offsets, eventTimeMillis, idle, -1);
+    }
+
     public static String key(String topicId, int partition) {
         return topicId + "/" + partition;
     }
@@ -17,13 +28,14 @@ public record Source(
         return key(topicId, partition);
     }
 
-    Source plus(Source commit) {
+    public Source plus(Source commit) {
         return new Source(
                 topic,
                 topicId,
                 partition,
                 offsets.union(commit.offsets),
                 Math.max(eventTimeMillis, commit.eventTimeMillis),
-                commit.idle);
+                commit.idle,
+                Math.max(leaderEpoch, commit.leaderEpoch));
     }
 }

@@ -1,0 +1,118 @@
+package dev.weir.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.ingest.kafka.LogRange;
+import dev.weir.ingest.landing.Cursor;
+import dev.weir.ingest.landing.DeadLetter;
+import dev.weir.ingest.landing.Fetched;
+import dev.weir.ingest.landing.Landing;
+import dev.weir.ingest.landing.Shipment;
+import dev.weir.table.Staging;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Append;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.OffsetSet;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** A table's dead letters, in one file for each commit that had any. */
+public record DeadLetters(Table table) {
+    /** One commit replays about this many, so that those that fail again fit in memory. */
+    private static final int BYTES_PER_COMMIT = 32 << 20;
+
+    private static final LogRange UNTRACKED = new LogRange(new TopicPartition("", 0), "", 0, 0, 0);
+
+    /** @param failed those that are dead letters again */
+    public record Replayed(long landed, long failed) {}
+
+    public void forEach(Consumer<DeadLetter> action) throws IOException {
+        for (long version : waiting()) {
+            read(version).forEach(action);
+        }
+    }
+
+    /** Feeds them through the table's present config. Each commit retires the letters that it replays, or is refused. */
+    public Replayed replay(TableFeed feed, MemoryBudget budget) throws IOException {
+        TableFeed patient = feed.withMaxDeadLetterShare(1);
+        long landed = 0;
+        long failed = 0;
+        for (Iterator<Long> versions = waiting().iterator(); versions.hasNext(); ) {
+            List<Long> replayed = new ArrayList<>();
+            List<DeadLetter> letters = new ArrayList<>();
+            for (long bytes = 0; versions.hasNext() && bytes < BYTES_PER_COMMIT; ) {
+                long version = versions.next();
+                replayed.add(version);
+                for (DeadLetter letter : read(version)) {
+                    letters.add(letter);
+                    bytes += letter.record().value().remaining()
+                            + letter.reason().length();
+                }
+            }
+            Shipment shipment = land(letters, patient, budget);
+            commit(shipment, replayed);
+            landed += shipment.rows();
+            failed += shipment.deadLetters().size();
+        }
+        return new Replayed(landed, failed);
+    }
+
+    private Shipment land(List<DeadLetter> letters, TableFeed feed, MemoryBudget budget) throws IOException {
+        List<Shipment> shipments = new ArrayList<>();
+        try (Landing landing = new Landing(table, feed, budget, shipments::add, letter -> {})) {
+            for (DeadLetter letter : letters) {
+                // The ledger has their offsets already, so no one tracks these cursors.
+                Cursor cursor =
+                        new Cursor(UNTRACKED, OffsetSet.below(letter.record().offset()), false, 0);
+                landing.offer(new Fetched(cursor, List.of(letter.record()), 0));
+            }
+            landing.land(false);
+            landing.flush(false);
+        }
+        return Shipment.merge(shipments);
+    }
+
+    private void commit(Shipment shipment, List<Long> replayed) throws IOException {
+        Staging staging = table.staging();
+        try (Closeable unused = shipment::release) {
+            List<DataFile> files = new ArrayList<>();
+            for (Shipment.Parcel parcel : shipment.parcels()) {
+                files.add(parcel.stage(staging));
+            }
+            staging.publish(staging.commit(new Append(
+                    shipment.layout(), files, shipment.stageDeadLetters(staging), List.of(), 0, replayed, List.of())));
+        }
+        for (long version : replayed) {
+            table.store().delete(table.layout().deadLetters(version));
+        }
+    }
+
+    private SortedSet<Long> waiting() throws IOException {
+        Head head = table.ledger().head();
+        table.staging().publish(head);
+        return new TreeSet<>(head.deadLetters().keySet());
+    }
+
+    private List<DeadLetter> read(long version) throws IOException {
+        String path = table.layout().deadLetters(version);
+        byte[] bytes = table.store().read(path);
+        if (bytes == null) {
+            throw new WeirException(path + " is missing: it was replayed just now, or deleted by hand");
+        }
+        List<DeadLetter> letters = new ArrayList<>();
+        for (String line : new String(bytes, UTF_8).split("\n")) {
+            letters.add(DeadLetter.parse(line));
+        }
+        return letters;
+    }
+}

@@ -1,0 +1,173 @@
+package dev.weir.ingest;
+
+import dev.weir.formats.BadRecordException;
+import dev.weir.ingest.landing.DeadLetter;
+import dev.weir.ingest.landing.Shipment;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.DataFile;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One table's figures, for Prometheus and for the report at the end. */
+final class IngestMetrics {
+    private static final Logger LOG = LoggerFactory.getLogger(IngestMetrics.class);
+    private static final double[] FILE_SIZES = {1 << 16, 1 << 20, 1 << 22, 1 << 24, 1 << 26, 1 << 27, 1 << 28, 1 << 29};
+    private static final long LOG_INTERVAL_MILLIS = 60_000;
+
+    final AtomicLong unreadRecords = new AtomicLong();
+    final AtomicLong bufferedRows = new AtomicLong();
+    /** The Kafka timestamp of the last record read from the partition that is furthest behind. */
+    final AtomicLong readUpToMillis = new AtomicLong(Long.MAX_VALUE);
+
+    final AtomicLong oldestBufferedMillis = new AtomicLong(Long.MAX_VALUE);
+    final AtomicLong oldestShippedMillis = new AtomicLong(Long.MAX_VALUE);
+    final AtomicLong paused = new AtomicLong();
+
+    private final Table table;
+    private final MeterRegistry meters;
+    private final Tags tags;
+    private final AtomicLong rows = new AtomicLong();
+    private final AtomicLong files = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final AtomicLong deadLetters = new AtomicLong();
+    private final AtomicLong tombstones = new AtomicLong();
+    private final AtomicLong refusals = new AtomicLong();
+    private final Timer commits;
+    private volatile @Nullable String failure;
+    private long loggedMillis;
+
+    IngestMetrics(Table table, MeterRegistry meters) {
+        this.table = table;
+        this.meters = meters;
+        this.tags = Tags.of("table", table.name().toString());
+        counter("weir.ingest.rows", "Rows committed", rows::get);
+        counter("weir.ingest.bytes", "Bytes of files committed", bytes::get);
+        counter("weir.ingest.tombstones", "Records with no value", tombstones::get);
+        counter("weir.commit.refusals", "Commits refused, whose records were read again", refusals::get);
+        counter(
+                "weir.commit.conflicts",
+                "Commits that lost their number to another writer and took the next",
+                table.ledger()::lostRaces);
+        gauge(
+                "weir.ingest.lag.records",
+                "Records of this worker's Kafka partitions that are unread or in buffers",
+                () -> unreadRecords.get() + bufferedRows.get());
+        gauge(
+                "weir.ingest.lag.seconds",
+                "Age of the last record read, while more are waiting",
+                () -> secondsSince(readUpToMillis.get()));
+        gauge(
+                "weir.ingest.oldest.unpublished.seconds",
+                "Time since the oldest unpublished row was read",
+                () -> secondsSince(Math.min(oldestBufferedMillis.get(), oldestShippedMillis.get())));
+        gauge("weir.ingest.paused", "1 while reading waits for the store, Kafka or the registry", paused::get);
+        gauge("weir.table.stopped", "1 once the table has stopped", () -> failure == null ? 0 : 1);
+        gauge(
+                "weir.dead.letters.waiting",
+                "Dead letters not yet replayed",
+                () -> table.ledger().lastSeen().deadLetterCount());
+        for (BadRecordException.Kind kind : BadRecordException.Kind.values()) {
+            deadLetterCounter(kind.name().toLowerCase(Locale.ROOT));
+        }
+        commits = Timer.builder("weir.commit")
+                .description("Time to commit")
+                .tags(tags)
+                .serviceLevelObjectives(LongStream.of(10, 50, 250, 1000, 5000, 30_000)
+                        .mapToObj(Duration::ofMillis)
+                        .toArray(Duration[]::new))
+                .register(meters);
+    }
+
+    void committed(Shipment shipment, List<DataFile> staged, long nanos) {
+        commits.record(Duration.ofNanos(nanos));
+        rows.addAndGet(shipment.rows());
+        files.addAndGet(staged.size());
+        deadLetters.addAndGet(shipment.deadLetters().size());
+        tombstones.addAndGet(shipment.tombstones());
+        for (int i = 0; i < staged.size(); i++) {
+            bytes.addAndGet(staged.get(i).bytes());
+            DistributionSummary.builder("weir.ingest.file.size")
+                    .description("Files committed, by why they closed")
+                    .baseUnit("bytes")
+                    .tags(tags)
+                    .tag("reason", shipment.parcels().get(i).reason().name().toLowerCase(Locale.ROOT))
+                    .serviceLevelObjectives(FILE_SIZES)
+                    .register(meters)
+                    .record((double) staged.get(i).bytes());
+        }
+    }
+
+    void refused() {
+        refusals.incrementAndGet();
+    }
+
+    /** The reason can quote a record, so it stays out of the log. */
+    void deadLetter(DeadLetter letter) {
+        deadLetterCounter(letter.cause()).increment();
+        long now = table.environment().clock().millis();
+        if (now - loggedMillis > LOG_INTERVAL_MILLIS) {
+            loggedMillis = now;
+            LOG.warn(
+                    "{}: the record at offset {} of {} partition {} is a dead letter; see weir dead-letters {}",
+                    table,
+                    letter.record().offset(),
+                    letter.record().topic(),
+                    letter.record().partition(),
+                    table);
+        }
+    }
+
+    void stopped(String reason) {
+        failure = reason;
+    }
+
+    TableReport report() {
+        return new TableReport(
+                table.name(),
+                rows.get(),
+                files.get(),
+                bytes.get(),
+                deadLetters.get(),
+                tombstones.get(),
+                unreadRecords.get(),
+                failure);
+    }
+
+    private Counter deadLetterCounter(String cause) {
+        return Counter.builder("weir.dead.letters")
+                .description("Records that could not become rows")
+                .tags(tags)
+                .tag("cause", cause)
+                .register(meters);
+    }
+
+    private double secondsSince(long millis) {
+        return Math.max(0, table.environment().clock().millis() - millis) / 1000.0;
+    }
+
+    private void counter(String name, String description, LongSupplier count) {
+        FunctionCounter.builder(name, this, self -> (double) count.getAsLong())
+                .description(description)
+                .tags(tags)
+                .register(meters);
+    }
+
+    private void gauge(String name, String description, Supplier<Number> value) {
+        Gauge.builder(name, value).description(description).tags(tags).register(meters);
+    }
+}

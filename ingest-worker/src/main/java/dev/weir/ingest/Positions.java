@@ -1,0 +1,93 @@
+package dev.weir.ingest;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.ingest.kafka.Breaks;
+import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.ingest.kafka.LogRange;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Append;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.OffsetSet;
+import dev.weir.table.ledger.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+
+/** Where in Kafka a table goes on. */
+record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
+    /**
+     * Finishes publishing, and records where each Kafka partition that is new to the ledger starts, so that records
+     * deleted from then on are missed.
+     *
+     * @throws WeirException if the ledger's offsets no longer mean what they did
+     */
+    List<LogRange> prepare() throws IOException {
+        Head earlier = table.ledger().head();
+        List<LogRange> ranges = feed.ranges(kafka);
+        Head head = table.ledger().head();
+        table.staging().publish(head);
+        new Breaks(earlier, ranges, head, Map.of()).requireNone(table.name(), "");
+        List<LogRange> unknown = ranges.stream()
+                .filter(range -> !head.sources()
+                        .containsKey(
+                                Source.key(range.topicId(), range.partition().partition())))
+                .toList();
+        if (!unknown.isEmpty()) {
+            Map<TopicPartition, OffsetAndMetadata> inherited =
+                    head.sources().isEmpty() ? inheritedOffsets(ranges) : Map.of();
+            List<Source> sources = new ArrayList<>();
+            for (LogRange range : unknown) {
+                OffsetAndMetadata offset = inherited.get(range.partition());
+                sources.add(range.source(OffsetSet.below(offset == null ? range.start() : offset.offset())));
+            }
+            table.staging().commit(new Append(head.layout(), List.of(), null, sources, 0, List.of(), List.of()));
+        }
+        return ranges;
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> inheritedOffsets(List<LogRange> ranges) {
+        String group = feed.startGroup();
+        if (group == null) {
+            return Map.of();
+        }
+        Map<TopicPartition, OffsetAndMetadata> offsets = kafka.groupOffsets(group);
+        if (ranges.stream().allMatch(range -> offsets.get(range.partition()) == null)) {
+            throw new WeirException("consumer group " + group + " has no offsets for " + feed.topics(kafka)
+                    + "; correct start_from_group, or remove it to land the whole topic");
+        }
+        return offsets;
+    }
+
+    /** With the epoch, the consumer asks the broker whether the log has diverged below this offset. */
+    static OffsetAndMetadata resumeAt(Source source) {
+        return new OffsetAndMetadata(
+                source.offsets().floor(),
+                source.leaderEpoch() < 0 ? Optional.empty() : Optional.of(source.leaderEpoch()),
+                "");
+    }
+
+    /** @throws WeirException unless the consumer was merely behind the ledger */
+    void explain(OffsetOutOfRangeException outOfRange) throws IOException {
+        Map<TopicPartition, Long> truncatedAt = new HashMap<>();
+        StringBuilder options = new StringBuilder();
+        if (outOfRange instanceof LogTruncationException truncation) {
+            truncation.divergentOffsets().forEach((partition, at) -> {
+                truncatedAt.put(partition, at.offset());
+                options.append(" --truncated ")
+                        .append(partition.topic())
+                        .append(':')
+                        .append(partition.partition())
+                        .append('=')
+                        .append(at.offset());
+            });
+        }
+        feed.breaks(kafka, table.ledger(), truncatedAt).requireNone(table.name(), options.toString());
+    }
+}

@@ -1,0 +1,228 @@
+package dev.weir.ingest.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.formats.Payload;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/** The user's client properties, and the questions that Weir asks the cluster. Safe for many threads. */
+public final class KafkaAccess implements AutoCloseable {
+    private static final int ANSWER_SECONDS = 6;
+
+    private final Map<String, String> properties;
+    private @Nullable Admin admin;
+
+    public KafkaAccess(Map<String, String> properties) {
+        this.properties = Map.copyOf(properties);
+    }
+
+    public Map<String, String> properties() {
+        return properties;
+    }
+
+    /** The user's properties over these defaults, and under what exactly-once needs. */
+    public Consumer<ByteBuffer, ByteBuffer> consumer(Map<String, String> defaults, @Nullable String group) {
+        Map<String, Object> all = new HashMap<>(defaults);
+        all.put("isolation.level", "read_committed");
+        all.putAll(common());
+        all.putAll(Map.of(
+                "enable.auto.commit", "false", "auto.offset.reset", "none", "allow.auto.create.topics", "false"));
+        if (group == null) {
+            all.keySet().removeIf(key -> key.startsWith("group."));
+        } else {
+            all.put("group.id", group);
+        }
+        return create(() -> new KafkaConsumer<>(all, new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+    }
+
+    public Producer<byte[], byte[]> producer() {
+        Map<String, Object> all = new HashMap<>(
+                Map.of("compression.type", "lz4", "batch.size", "262144", "max.request.size", "33554432"));
+        all.putAll(common());
+        return create(() -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    public synchronized Admin admin() {
+        if (admin == null) {
+            admin = create(() -> Admin.create(common()));
+        }
+        return admin;
+    }
+
+    /** JMX and telemetry cost start-up time, and Weir serves the clients' metrics itself. */
+    private Map<String, Object> common() {
+        Map<String, Object> all = new HashMap<>(Map.of("metric.reporters", "", "enable.metrics.push", "false"));
+        all.putAll(properties);
+        return all;
+    }
+
+    private static <T> T create(Supplier<T> client) {
+        try {
+            return client.get();
+        } catch (KafkaException e) {
+            Throwable cause = e;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            // A parser of login settings quotes the text that it stumbles on.
+            boolean login = Arrays.stream(cause.getStackTrace())
+                    .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"));
+            throw new WeirException(
+                    "cannot make a Kafka client (" + (login ? "sasl.jaas.config is malformed" : cause.getMessage())
+                            + "); correct the settings under kafka");
+        }
+    }
+
+    public Set<String> topics() {
+        return await(admin().listTopics().names());
+    }
+
+    /** Null if there is no such topic. */
+    public @Nullable TopicDescription describe(String topic) {
+        try {
+            return await(admin().describeTopics(List.of(topic)).allTopicNames()).get(topic);
+        } catch (UnknownTopicOrPartitionException e) {
+            return null;
+        }
+    }
+
+    /** Every partition of those of the topics that exist. */
+    public List<LogRange> ranges(Collection<String> topics) {
+        Map<TopicPartition, String> ids = new LinkedHashMap<>();
+        for (String topic : topics) {
+            TopicDescription description = describe(topic);
+            if (description != null) {
+                description
+                        .partitions()
+                        .forEach(info -> ids.put(
+                                new TopicPartition(topic, info.partition()),
+                                description.topicId().toString()));
+            }
+        }
+        if (ids.isEmpty()) {
+            return List.of();
+        }
+        IsolationLevel level = "read_uncommitted".equals(properties.get("isolation.level"))
+                ? IsolationLevel.READ_UNCOMMITTED
+                : IsolationLevel.READ_COMMITTED;
+        ToLongFunction<TopicPartition> starts = offsets(ids.keySet(), OffsetSpec.earliest(), level);
+        ToLongFunction<TopicPartition> ends = offsets(ids.keySet(), OffsetSpec.latest(), level);
+        ToLongFunction<TopicPartition> watermarks =
+                offsets(ids.keySet(), OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        List<LogRange> ranges = new ArrayList<>();
+        ids.forEach((partition, id) -> ranges.add(new LogRange(
+                partition,
+                id,
+                starts.applyAsLong(partition),
+                ends.applyAsLong(partition),
+                watermarks.applyAsLong(partition))));
+        return ranges;
+    }
+
+    private ToLongFunction<TopicPartition> offsets(
+            Set<TopicPartition> partitions, OffsetSpec spec, IsolationLevel level) {
+        ListOffsetsResult result = admin().listOffsets(
+                        partitions.stream().collect(toMap(partition -> partition, partition -> spec)),
+                        new ListOffsetsOptions(level));
+        return partition -> await(result.partitionResult(partition)).offset();
+    }
+
+    public Map<TopicPartition, OffsetAndMetadata> groupOffsets(String group) {
+        return await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    }
+
+    /** Up to this many records from the start of the topic, without tombstones. */
+    public List<Payload> sample(String topic, int count) {
+        List<LogRange> ranges = ranges(List.of(topic));
+        List<Payload> sample = new ArrayList<>();
+        long bytes = 0;
+        try (Consumer<ByteBuffer, ByteBuffer> consumer = consumer(Map.of(), null)) {
+            consumer.assign(ranges.stream().map(LogRange::partition).toList());
+            ranges.forEach(range -> consumer.seek(range.partition(), range.start()));
+            Instant deadline = Instant.now().plusSeconds(30);
+            while (sample.size() < count
+                    && bytes < RecordPayload.SAMPLE_BYTES
+                    && Instant.now().isBefore(deadline)
+                    && ranges.stream().anyMatch(range -> consumer.position(range.partition()) < range.end())) {
+                for (ConsumerRecord<ByteBuffer, ByteBuffer> record : consumer.poll(Duration.ofMillis(200))) {
+                    if (record.value() != null && sample.size() < count) {
+                        sample.add(new RecordPayload(record));
+                        bytes += record.value().remaining();
+                    }
+                }
+            }
+        }
+        return sample;
+    }
+
+    public <T> T await(KafkaFuture<T> future) {
+        String cluster = "Kafka at " + properties.get("bootstrap.servers");
+        try {
+            return future.get(ANSWER_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException unknown) {
+                throw unknown;
+            }
+            if (e.getCause() instanceof RetriableException) {
+                throw new KafkaUnavailableException(
+                        cluster + " gave no answer (" + e.getCause().getMessage() + ")", e);
+            }
+            throw new WeirException(
+                    cluster + " refused: " + requireNonNullElse(e.getCause(), e).getMessage()
+                            + "; check the settings under kafka, and this user's rights",
+                    e);
+        } catch (TimeoutException e) {
+            throw new KafkaUnavailableException(
+                    "cannot reach " + cluster
+                            + "; check that it is running, and kafka's bootstrap.servers and security.protocol",
+                    e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new KafkaUnavailableException("interrupted while waiting for " + cluster, e);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package dev.weir.ingest.kafka;
+
+import dev.weir.columnar.WeirException;
+
+/** The cluster gave no answer. A running worker waits for it. */
+public final class KafkaUnavailableException extends WeirException {
+    KafkaUnavailableException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.weir.ingest.kafka;
+
+import dev.weir.formats.Payload;
+import java.nio.ByteBuffer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** A Kafka record's value. A reader of many records points one of these at each in turn. */
+@SuppressWarnings("ByteBufferBackingArray") // the consumer hands out heap buffers, and offset() allows for their place
+public final class RecordPayload implements Payload {
+    /** The most that is held in memory to decide on columns. */
+    public static final int SAMPLE_BYTES = 32 << 20;
+
+    private ConsumerRecord<ByteBuffer, ByteBuffer> record;
+
+    public RecordPayload(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+        this.record = record;
+    }
+
+    public RecordPayload at(ConsumerRecord<ByteBuffer, ByteBuffer> next) {
+        record = next;
+        return this;
+    }
+
+    public static byte @Nullable [] bytes(@Nullable ByteBuffer buffer) {
+        if (buffer == null) {
+            return null;
+        }
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.duplicate().get(bytes);
+        return bytes;
+    }
+
+    @Override
+    public byte[] array() {
+        return record.value().array();
+    }
+
+    @Override
+    public int offset() {
+        return record.value().arrayOffset() + record.value().position();
+    }
+
+    @Override
+    public int length() {
+        return record.value().remaining();
+    }
+
+    @Override
+    public byte @Nullable [] header(String name) {
+        Header header = record.headers().lastHeader(name);
+        return header == null ? null : header.value();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.weir.ingest.landing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.weir.ingest.kafka.RecordPayload;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** A record that could not become a row, whole, as one line of JSON. Bytes are base64. */
+public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String cause, String reason) {
+    private static final class Json {
+        static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxStringLength(Integer.MAX_VALUE)
+                        .build())
+                .build());
+    }
+
+    public ObjectNode toJson() {
+        ObjectNode line = Json.MAPPER
+                .createObjectNode()
+                .put("topic", record.topic())
+                .put("partition", record.partition())
+                .put("offset", record.offset())
+                .put("timestamp", record.timestamp())
+                .put("cause", cause)
+                .put("reason", reason)
+                .put("key", RecordPayload.bytes(record.key()))
+                .put("value", RecordPayload.bytes(record.value()));
+        ArrayNode headers = line.putArray("headers");
+        record.headers()
+                .forEach(header -> headers.addObject().put("key", header.key()).put("value", header.value()));
+        return line;
+    }
+
+    byte[] toLine() throws IOException {
+        return (Json.MAPPER.writeValueAsString(toJson()) + "\n").getBytes(UTF_8);
+    }
+
+    public static DeadLetter parse(String text) throws IOException {
+        JsonNode line = Json.MAPPER.readTree(text);
+        Headers headers = new RecordHeaders();
+        for (JsonNode header : line.path("headers")) {
+            headers.add(header.path("key").asText(), header.path("value").binaryValue());
+        }
+        return new DeadLetter(
+                new ConsumerRecord<>(
+                        line.path("topic").asText(),
+                        line.path("partition").asInt(),
+                        line.path("offset").asLong(),
+                        line.path("timestamp").asLong(),
+                        TimestampType.CREATE_TIME,
+                        ConsumerRecord.NULL_SIZE,
+                        ConsumerRecord.NULL_SIZE,
+                        buffer(line.path("key")),
+                        buffer(line.path("value")),
+                        headers,
+                        Optional.empty()),
+                line.path("cause").asText(),
+                line.path("reason").asText());
+    }
+
+    private static @Nullable ByteBuffer buffer(JsonNode base64) throws IOException {
+        return base64.isNull() ? null : ByteBuffer.wrap(base64.binaryValue());
+    }
+}

@@ -1,0 +1,353 @@
+package dev.weir.ingest.landing;
+
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Limits;
+import dev.weir.formats.Payload;
+import dev.weir.formats.RecordFormat;
+import dev.weir.formats.RegistryUnavailableException;
+import dev.weir.formats.SchemaConflictException;
+import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.kafka.RecordPayload;
+import dev.weir.ingest.landing.Shipment.CloseReason;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.partition.PartitionTime;
+import dev.weir.table.partition.Partitioner;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one table's records into shipments. Every offset that it is given ends in exactly one of them, as a row, a
+ * dead letter or neither. One thread uses it at a time. After an {@link IOException} it must be closed and made again.
+ */
+public final class Landing implements Closeable {
+    private static final long SAMPLE_WAIT_MILLIS = 1000;
+    private static final long MIN_IDLE_MILLIS = 5000;
+
+    private final Table table;
+    private final TableFeed feed;
+    private final MemoryBudget budget;
+    private final Consumer<Shipment> shipments;
+    private final Consumer<DeadLetter> onDeadLetter;
+    private final RecordFormat format;
+    private final Shaper shaper;
+    private final FailureRate failures;
+    private final long layout;
+    private final List<Cursor> cursors = new ArrayList<>();
+    private final Deque<Fetched> waiting = new ArrayDeque<>();
+    private Outbox outbox = new Outbox();
+    private @Nullable RowBatch rows;
+    private @Nullable PartitionBuffers buffers;
+    private long samplingSince;
+    /** How many of the next records were in the last sample, so that another would not help them. */
+    private int sampled;
+
+    private long nowMillis;
+
+    /** Creates the table, or adds declared columns to it, as far as that needs no record. */
+    public Landing(
+            Table table,
+            TableFeed feed,
+            MemoryBudget budget,
+            Consumer<Shipment> shipments,
+            Consumer<DeadLetter> onDeadLetter)
+            throws IOException {
+        this.table = table;
+        this.feed = feed;
+        this.budget = budget;
+        this.shipments = shipments;
+        this.onDeadLetter = onDeadLetter;
+        this.format = feed.format().get();
+        this.shaper = new Shaper(feed, format);
+        Head head = table.define(current -> shaper.shape(current, List.of()));
+        this.layout = head.layout();
+        this.failures = new FailureRate(
+                feed.maxDeadLetterShare(),
+                head.sources().values().stream().anyMatch(source -> source.eventTimeMillis() > 0));
+        adopt(head);
+    }
+
+    public void track(Cursor cursor) {
+        cursors.add(cursor);
+    }
+
+    public void offer(Fetched fetched) {
+        waiting.add(fetched);
+    }
+
+    public boolean hasWaitingRecords() {
+        return !waiting.isEmpty();
+    }
+
+    public long bufferedRows() {
+        return buffers == null ? 0 : buffers.rows();
+    }
+
+    /** When the first record that is not yet shipped was read, or {@link Long#MAX_VALUE}. */
+    public long oldestMillis() {
+        return Math.min(outbox.oldestMillis(), buffers == null ? Long.MAX_VALUE : buffers.oldestMillis());
+    }
+
+    /**
+     * Decodes the waiting records, and ships what is due.
+     *
+     * @param mayWait whether records that need new columns may wait a moment for a larger sample
+     * @throws RegistryUnavailableException having lost nothing; call again later
+     */
+    public void land(boolean mayWait) throws IOException {
+        nowMillis = table.environment().clock().millis();
+        try {
+            while (!waiting.isEmpty() && (decode(waiting.element()) || widen(mayWait))) {
+                if (waiting.element().done == waiting.element().records.size()) {
+                    finish(waiting.remove());
+                }
+            }
+        } catch (RegistryUnavailableException | SchemaConflictException e) {
+            route();
+            shipWhatIsDue();
+            throw e;
+        }
+        route();
+        shipWhatIsDue();
+    }
+
+    /**
+     * Ships everything that has been decoded.
+     *
+     * @param last whether Kafka partitions that gave nothing count as idle, since there is no time to wait
+     */
+    public void flush(boolean last) throws IOException {
+        if (buffers != null) {
+            buffers.closeOlderThan(Long.MAX_VALUE, CloseReason.FLUSH);
+        }
+        cursors.forEach(cursor -> setIdle(cursor, cursor.idle || (last && cursor.atEnd && !cursor.hasRead())));
+        if (!outbox.isEmpty()) {
+            ship();
+        }
+    }
+
+    /** Returns false at a record that needs more columns. */
+    private boolean decode(Fetched fetched) throws IOException {
+        Cursor cursor = fetched.cursor;
+        RecordPayload payload = null;
+        for (int count = fetched.records.size(); fetched.done < count; fetched.done++) {
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = fetched.records.get(fetched.done);
+            payload = payload == null ? new RecordPayload(record) : payload.at(record);
+            long offset = record.offset();
+            if (offset > cursor.next) {
+                outbox.gap(cursor, cursor.next, offset, nowMillis);
+            }
+            cursor.next = offset;
+            if ((offset >= cursor.landedEnd || !cursor.landed.contains(offset)) && !decode(cursor, record, payload)) {
+                return false;
+            }
+            cursor.next = offset + 1;
+            sampled -= Integer.signum(sampled);
+        }
+        return true;
+    }
+
+    private boolean decode(Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, Payload payload)
+            throws IOException {
+        if (record.value() == null) {
+            outbox.tombstone(cursor, record.offset(), nowMillis);
+            return true;
+        }
+        try {
+            if (payload.length() > Limits.RECORD_BYTES) {
+                throw new BadRecordException(
+                        BadRecordException.Kind.LIMIT,
+                        "the record has " + payload.length() + " bytes, and the limit is " + Limits.RECORD_BYTES);
+            }
+            RowBatch batch = rows;
+            if (batch == null || !batch.add(cursor, record, payload)) {
+                if (sampled == 0) {
+                    return false;
+                }
+                explain(payload);
+            } else if (batch.isFull()) {
+                route();
+            }
+        } catch (BadRecordException e) {
+            reject(cursor, record, e.kind(), String.valueOf(e.getMessage()));
+            if (failures.isDue()) {
+                route();
+            }
+        }
+        return true;
+    }
+
+    /** A record that widening did not help is malformed, or has nothing to make a column of. */
+    private void explain(Payload payload) throws BadRecordException {
+        if (rows == null) {
+            format.decoder(new Batch(StructType.EMPTY)).decode(payload, 0);
+        }
+        throw new BadRecordException(
+                BadRecordException.Kind.VALUE,
+                rows == null
+                        ? "the record has no value to tell the table's columns from; declare them under columns"
+                        : "the record has a value that no column can be added for; declare its column");
+    }
+
+    private void finish(Fetched fetched) {
+        Cursor cursor = fetched.cursor;
+        if (fetched.nextOffset > cursor.next) {
+            outbox.gap(cursor, cursor.next, fetched.nextOffset, nowMillis);
+            cursor.next = fetched.nextOffset;
+        }
+        if (!fetched.records.isEmpty()) {
+            ConsumerRecord<ByteBuffer, ByteBuffer> last = fetched.records.get(fetched.records.size() - 1);
+            cursor.leaderEpoch = last.leaderEpoch().orElse(-1);
+            cursor.kafkaTimestampMillis = last.timestamp();
+            cursor.receivedMillis = nowMillis;
+            cursor.idle = false;
+        }
+    }
+
+    private boolean widen(boolean mayWait) throws IOException {
+        List<Payload> sample = new ArrayList<>();
+        long bytes = 0;
+        for (Fetched fetched : waiting) {
+            for (int i = fetched.done;
+                    i < fetched.records.size()
+                            && sample.size() < Math.max(1, format.sampleSize())
+                            && bytes < RecordPayload.SAMPLE_BYTES;
+                    i++) {
+                ByteBuffer value = fetched.records.get(i).value();
+                if (value != null && value.remaining() <= Limits.RECORD_BYTES) {
+                    sample.add(new RecordPayload(fetched.records.get(i)));
+                    bytes += value.remaining();
+                }
+            }
+        }
+        samplingSince = samplingSince == 0 ? nowMillis : samplingSince;
+        if (mayWait
+                && sample.size() < format.sampleSize()
+                && bytes < RecordPayload.SAMPLE_BYTES
+                && nowMillis - samplingSince < SAMPLE_WAIT_MILLIS) {
+            return false;
+        }
+        samplingSince = 0;
+        route();
+        Head head = table.define(current -> shaper.shape(current, sample));
+        // With no columns at all, the whole sample is beyond help; otherwise only its first record is known to be.
+        sampled = head.exists() ? 1 : sample.size();
+        adopt(head);
+        return true;
+    }
+
+    private void adopt(Head head) throws IOException {
+        if (head.layout() != layout) {
+            throw new CommitRefusedException("the table was dropped or its column types changed");
+        }
+        TableDefinition definition = head.definition();
+        if (definition == null || (rows != null && rows.definition.equals(definition))) {
+            return;
+        }
+        rows = new RowBatch(definition, shaper.envelopeColumns(definition), format);
+        if (buffers == null) {
+            buffers = new PartitionBuffers(
+                    budget,
+                    definition.dataColumns(),
+                    feed.table().write(),
+                    (parcel, offsets, opened) -> outbox.file(parcel, offsets, opened));
+        } else {
+            buffers.widen(definition.dataColumns());
+        }
+    }
+
+    /** Moves the decoded rows into their partitions' buffers. */
+    private void route() throws IOException {
+        if (rows != null && buffers != null) {
+            for (Partitioner.Group group : rows.groups()) {
+                String refusal = group.refusal();
+                for (int i = group.from(); refusal != null && i < group.to(); i++) {
+                    reject(
+                            rows.cursors[group.rows()[i]],
+                            rows.records.get(group.rows()[i]),
+                            BadRecordException.Kind.PARTITION,
+                            refusal);
+                }
+                if (refusal == null) {
+                    buffers.append(group, rows.data(), rows.cursors, rows.offsets, nowMillis);
+                    failures.landed(group.to() - group.from());
+                }
+            }
+            rows.advanceEventTimes(nowMillis);
+            rows.clear();
+            buffers.relieve();
+        }
+        failures.check(false);
+    }
+
+    private void reject(
+            Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, BadRecordException.Kind kind, String reason)
+            throws IOException {
+        DeadLetter letter = new DeadLetter(record, kind.name().toLowerCase(Locale.ROOT), reason);
+        outbox.deadLetter(cursor, letter, nowMillis);
+        failures.failed(reason);
+        onDeadLetter.accept(letter);
+    }
+
+    private void shipWhatIsDue() throws IOException {
+        long maxAge = feed.maxAge().toMillis();
+        if (buffers != null && buffers.oldestMillis() <= nowMillis - maxAge) {
+            // Buffers that are nearly as old share the commit.
+            buffers.closeOlderThan(nowMillis - maxAge + maxAge / 20, CloseReason.AGE);
+        }
+        for (Cursor cursor : cursors) {
+            setIdle(
+                    cursor,
+                    cursor.idle
+                            || (cursor.atEnd
+                                    && nowMillis - cursor.receivedMillis > Math.max(2 * maxAge, MIN_IDLE_MILLIS)));
+        }
+        if (outbox.isUrgent() || outbox.oldestMillis() <= nowMillis - maxAge) {
+            ship();
+        }
+    }
+
+    /** Only a table with time partitions has a use for the news. */
+    private void setIdle(Cursor cursor, boolean idle) {
+        if (idle && !cursor.idle && rows != null && PartitionTime.eventTimeKey(rows.definition) != null) {
+            outbox.since(nowMillis);
+        }
+        cursor.idle = idle;
+    }
+
+    private void ship() {
+        failures.check(true);
+        Map<Cursor, Long> heldBack = new HashMap<>();
+        if (buffers != null) {
+            buffers.holdBack(heldBack);
+        }
+        Shipment shipment = outbox.seal(layout, cursors, heldBack);
+        outbox = new Outbox();
+        shipments.accept(shipment);
+    }
+
+    /** Discards what has not been shipped. */
+    @Override
+    public void close() throws IOException {
+        outbox.discard();
+        if (buffers != null) {
+            buffers.close();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.weir.ingest.landing;
+
+import dev.weir.table.ledger.OffsetSet;
+import dev.weir.table.ledger.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What goes into the next commit: closed files, dead letters, and offsets that hold no row. */
+final class Outbox {
+    private static final int MAX_DEAD_LETTER_BYTES = 8 << 20;
+
+    private final Offsets rowless = new Offsets();
+    private final Map<Cursor, OffsetSet> offsets = new HashMap<>();
+    private final List<Shipment.Parcel> parcels = new ArrayList<>();
+    private final List<byte[]> deadLetters = new ArrayList<>();
+    private long deadLetterBytes;
+    private long tombstones;
+    private long oldestMillis = Long.MAX_VALUE;
+
+    long oldestMillis() {
+        return oldestMillis;
+    }
+
+    boolean isEmpty() {
+        return oldestMillis == Long.MAX_VALUE;
+    }
+
+    boolean isUrgent() {
+        return !parcels.isEmpty() || deadLetterBytes > MAX_DEAD_LETTER_BYTES;
+    }
+
+    void file(Shipment.Parcel parcel, Offsets behind, long openedMillis) {
+        parcels.add(parcel);
+        behind.drainTo(offsets);
+        since(openedMillis);
+    }
+
+    void deadLetter(Cursor cursor, DeadLetter letter, long nowMillis) throws IOException {
+        byte[] line = letter.toLine();
+        deadLetters.add(line);
+        deadLetterBytes += line.length;
+        rowless.of(cursor).add(letter.record().offset());
+        since(nowMillis);
+    }
+
+    void tombstone(Cursor cursor, long offset, long nowMillis) {
+        tombstones++;
+        rowless.of(cursor).add(offset);
+        since(nowMillis);
+    }
+
+    /** Offsets that Kafka skipped: markers, aborted records, and those that log compaction removed. */
+    void gap(Cursor cursor, long from, long to, long nowMillis) {
+        if (from >= cursor.landedEnd) {
+            rowless.of(cursor).addRange(from, to);
+        } else {
+            offsets.merge(cursor, cursor.landed.missing(from, to), OffsetSet::union);
+        }
+        since(nowMillis);
+    }
+
+    void since(long millis) {
+        oldestMillis = Math.min(oldestMillis, millis);
+    }
+
+    /** @param heldBack the event times of the Kafka partitions that still have rows in buffers */
+    Shipment seal(long layout, Collection<Cursor> cursors, Map<Cursor, Long> heldBack) {
+        rowless.drainTo(offsets);
+        List<Source> sources = cursors.stream()
+                .map(cursor -> new Source(
+                        cursor.range.partition().topic(),
+                        cursor.range.topicId(),
+                        cursor.range.partition().partition(),
+                        offsets.getOrDefault(cursor, OffsetSet.EMPTY),
+                        heldBack.getOrDefault(cursor, cursor.eventTimeMillis),
+                        cursor.idle && !heldBack.containsKey(cursor),
+                        heldBack.containsKey(cursor) ? -1 : cursor.leaderEpoch))
+                .toList();
+        return new Shipment(layout, parcels, deadLetters, sources, tombstones, oldestMillis);
+    }
+
+    void discard() throws IOException {
+        for (Shipment.Parcel parcel : parcels) {
+            parcel.file().close();
+        }
+    }
+}
