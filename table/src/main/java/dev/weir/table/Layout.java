@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Layout(String location) {
     public static final String WORK_SUFFIX = ".weir";
-    private static final String STAGED_SUFFIX = ".staged";
+    public static final String STAGED_SUFFIX = ".staged";
 
     public String work() {
         return location + WORK_SUFFIX;
@@ -32,6 +32,11 @@ public record Layout(String location) {
     /** The suffix keeps it out of any glob for Parquet files. */
     public String staged(String name) {
         return staging() + "/" + name + STAGED_SUFFIX;
+    }
+
+    /** The reconciler's lease and timers. */
+    public String sync() {
+        return work() + "/sync";
     }
 
     public String sides() {

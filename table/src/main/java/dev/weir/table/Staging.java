@@ -71,6 +71,8 @@ public final class Staging {
     /** Moves into place every file that this head commits, whoever wrote it. Idempotent, and safe to race. */
     public void publish(Head head) throws IOException {
         Layout layout = table.layout();
+        published.removeIf(
+                version -> version <= head.version() && !head.unpublished().containsKey(version));
         for (Map.Entry<Long, Append> commit : head.unpublished().entrySet()) {
             if (published.contains(commit.getKey())) {
                 continue;

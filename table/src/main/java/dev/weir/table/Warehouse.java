@@ -101,6 +101,11 @@ public final class Warehouse {
         return existing;
     }
 
+    /** The tables that this process has asked for, with no I/O. */
+    public List<Table> opened() {
+        return List.copyOf(tables.values());
+    }
+
     public String defaultLocation(TableName name) {
         return databaseLocation(name.database()) + "/" + name.table();
     }

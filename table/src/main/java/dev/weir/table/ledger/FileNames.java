@@ -1,5 +1,7 @@
 package dev.weir.table.ledger;
 
+import java.util.regex.Pattern;
+
 /**
  * A data file is {@code weir-<table>-<seen>-<unique>.parquet}, and a generation is the same without the suffix. The
  * table's id tells Weir's files from foreign ones. {@code seen} is the ledger version that the writer had read, which
@@ -8,14 +10,23 @@ package dev.weir.table.ledger;
 public final class FileNames {
     public static final String PARQUET = ".parquet";
 
+    private static final Pattern AFTER_PREFIX = Pattern.compile("\\d{1,18}-[0-9a-f]{16}(\\.parquet|\\.jsonl)?");
+
     private FileNames() {}
+
+    /** A generation that every reconciler names alike, for a change that brought no usable one of its own. */
+    public static String spareGeneration(Head head, long version) {
+        return prefix(head) + version + "-" + "0".repeat(16);
+    }
 
     public static String unique(Head head, Environment environment) {
         return prefix(head) + head.version() + "-" + environment.uniqueId();
     }
 
     public static boolean isOwn(Head head, String name) {
-        return name.startsWith(prefix(head));
+        String prefix = prefix(head);
+        return name.startsWith(prefix)
+                && AFTER_PREFIX.matcher(name.substring(prefix.length())).matches();
     }
 
     public static long seenBy(String name) {

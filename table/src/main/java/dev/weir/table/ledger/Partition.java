@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param files the live ones by name, oldest first
  * @param retiredForeign foreign files that were retired and may still have a copy, so must not be adopted again
- * @param generation that of the last rewrite, or null if there has been none
+ * @param released files that the ledger let go without retiring them: lost, or kept by a drop. They are never deleted.
+ * @param generations those of the latest rewrites, oldest first
  * @param changedAt the last commit that touched it; 0 if none has
  * @param rewrittenAt the last rewrite
  * @param appendedAt the last commit that appended or adopted files
@@ -23,7 +24,8 @@ public record Partition(
         String path,
         Map<String, DataFile> files,
         List<DataFile> retiredForeign,
-        @Nullable String generation,
+        List<DataFile> released,
+        List<String> generations,
         long changedAt,
         long rewrittenAt,
         long appendedAt,
@@ -31,7 +33,12 @@ public record Partition(
         boolean dropped) {
 
     static Partition absent(String path) {
-        return new Partition(path, Map.of(), List.of(), null, 0, 0, 0, 0, true);
+        return new Partition(path, Map.of(), List.of(), List.of(), List.of(), 0, 0, 0, 0, true);
+    }
+
+    /** That of the last rewrite, or null if there has been none. */
+    public @Nullable String generation() {
+        return generations.isEmpty() ? null : generations.get(generations.size() - 1);
     }
 
     public long rows() {

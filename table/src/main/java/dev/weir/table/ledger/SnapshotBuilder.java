@@ -7,10 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import org.jspecify.annotations.Nullable;
 
 /** Plays entries onto a snapshot. A partition is copied once, however many of the entries touch it. */
 final class SnapshotBuilder {
+    /** An older generation that is still in the store is cleaned up as if it had been abandoned. */
+    private static final int GENERATIONS_KEPT = 8;
+
     private final Snapshot start;
     private final Map<String, Draft> drafts = new HashMap<>();
     private Head head;
@@ -32,7 +34,7 @@ final class SnapshotBuilder {
         } else if (change instanceof Rewrite rewrite) {
             rewrite.parts().forEach(part -> draft(part.partition()).rewrite(part, rewrite.generation()));
         } else if (change instanceof Adopt adopt) {
-            adopt.lost().forEach(file -> draft(file.partition()).files.remove(file.name()));
+            adopt.lost().forEach(file -> draft(file.partition()).release(file.name()));
             adopt.forgotten()
                     .forEach(file -> draft(file.partition()).retiredForeign.remove(file));
             adopt.found().forEach(file -> draft(file.partition()).append(file));
@@ -61,8 +63,8 @@ final class SnapshotBuilder {
         final Map<String, DataFile> files;
         final List<DataFile> retiredForeign;
 
-        @Nullable
-        String generation;
+        final List<DataFile> released;
+        final List<String> generations;
 
         long changedAt;
         long rewrittenAt;
@@ -73,7 +75,8 @@ final class SnapshotBuilder {
         Draft(Partition partition) {
             files = new LinkedHashMap<>(partition.files());
             retiredForeign = new ArrayList<>(partition.retiredForeign());
-            generation = partition.generation();
+            released = new ArrayList<>(partition.released());
+            generations = new ArrayList<>(partition.generations());
             rewrittenAt = partition.rewrittenAt();
             appendedAt = partition.appendedAt();
             appendedMillis = partition.appendedMillis();
@@ -81,6 +84,10 @@ final class SnapshotBuilder {
         }
 
         void append(DataFile file) {
+            DataFile.Foreign original = file.foreign();
+            if (original != null) {
+                released.removeIf(returned -> returned.name().equals(original.name()));
+            }
             files.put(file.name(), file);
             appendedAt = head.version();
             appendedMillis = head.timeMillis();
@@ -90,18 +97,25 @@ final class SnapshotBuilder {
         void rewrite(Rewrite.Part part, String newGeneration) {
             part.retired().forEach(this::retire);
             part.added().forEach(file -> files.put(file.name(), file));
-            generation = newGeneration;
+            generations.add(newGeneration);
+            if (generations.size() > GENERATIONS_KEPT) {
+                generations.remove(0);
+            }
             rewrittenAt = head.version();
             dropped = part.drop() && files.isEmpty();
         }
 
         void drop(boolean keepFiles) {
-            if (!keepFiles) {
-                List.copyOf(files.keySet()).forEach(this::retire);
-            }
-            files.clear();
+            List.copyOf(files.keySet()).forEach(keepFiles ? this::release : this::retire);
             rewrittenAt = head.version();
             dropped = true;
+        }
+
+        void release(String name) {
+            DataFile file = files.remove(name);
+            if (file != null) {
+                released.add(file);
+            }
         }
 
         private void retire(String name) {
@@ -116,7 +130,8 @@ final class SnapshotBuilder {
                     path,
                     Collections.unmodifiableMap(files),
                     List.copyOf(retiredForeign),
-                    generation,
+                    List.copyOf(released),
+                    List.copyOf(generations),
                     changedAt,
                     rewrittenAt,
                     appendedAt,

@@ -193,11 +193,19 @@ public final class LocalStore implements Store {
     }
 
     private static void intoDirectory(Path file, FileAction action) throws IOException {
-        try {
-            action.run();
-        } catch (NoSuchFileException e) {
-            createSynced(parent(file));
-            action.run();
+        // The reconciler removes empty directories, and may remove this one just after it is made.
+        for (int attempt = 0; ; attempt++) {
+            try {
+                if (attempt > 0) {
+                    createSynced(parent(file));
+                }
+                action.run();
+                return;
+            } catch (NoSuchFileException e) {
+                if (attempt == 3) {
+                    throw e;
+                }
+            }
         }
     }
 

@@ -1,0 +1,156 @@
+package dev.weir.sync;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.sync.catalog.CatalogUnreachableException;
+import dev.weir.sync.hive.HiveCatalog;
+import dev.weir.sync.reconcile.ForeignFiles;
+import dev.weir.sync.reconcile.Progress;
+import dev.weir.sync.reconcile.Reconciler;
+import dev.weir.sync.reconcile.Timing;
+import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.TableName;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The sync of a warehouse, as a service or a pass at a time. Any number of processes may run either. */
+public final class CatalogSync implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogSync.class);
+    private static final Duration LEASE_POLL = Duration.ofMillis(200);
+    /** Long enough to outwait a dead holder, or a live one in a large backfill. */
+    private static final Duration LEASE_WAIT = Duration.ofMinutes(10);
+
+    private final Warehouse warehouse;
+    private final @Nullable HiveCatalog catalog;
+    private final Timing timing;
+    private final MeterRegistry meters;
+    private final Map<Table, Reconciler> reconcilers = new ConcurrentHashMap<>();
+    private final SyncService service;
+
+    /** @param metastore null if there is none; then no reader is waited for, and a home is swapped at once */
+    public CatalogSync(Warehouse warehouse, @Nullable MetastoreSettings metastore, MeterRegistry meters) {
+        this.warehouse = warehouse;
+        this.catalog = metastore == null
+                ? null
+                : new HiveCatalog(metastore.uris(), metastore.properties(), database -> {
+                    String location = warehouse.databaseLocation(database);
+                    return warehouse.stores().at(location).uri(location);
+                });
+        this.timing = metastore == null ? Timing.NO_METASTORE : Timing.of(metastore.grace());
+        this.meters = meters;
+        this.service = new SyncService(warehouse, this::reconciler, meters);
+    }
+
+    /**
+     * One {@link #pass(Table)} over every table. A table that fails holds back no other.
+     *
+     * @throws WeirException naming each that failed
+     */
+    public void pass() throws IOException {
+        List<String> failures = new ArrayList<>();
+        for (TableName name : warehouse.names()) {
+            try {
+                pass(warehouse.table(name));
+            } catch (CatalogUnreachableException e) {
+                throw e;
+            } catch (IOException | WeirException e) {
+                String message = String.valueOf(e.getMessage());
+                failures.add(message.contains(name.toString()) ? message : name + ": " + message);
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new WeirException(String.join("\n", failures));
+        }
+    }
+
+    /** Like {@link #show}, and also adopts what other engines wrote and cleans up abandoned work. */
+    public void pass(Table table) throws IOException {
+        reconcile(table, true);
+    }
+
+    /** Returns once readers see the table's latest commit, or else throws. Waits its turn for the lease. */
+    public void show(Table table) throws IOException {
+        reconcile(table, false);
+    }
+
+    private void reconcile(Table table, boolean sweep) throws IOException {
+        Reconciler reconciler = reconciler(table);
+        Clock clock = table.environment().clock();
+        Instant start = clock.instant();
+        boolean told = false;
+        for (int attempt = 0; !reconciler.tryPass(sweep); attempt++) {
+            Duration waited = Duration.between(start, clock.instant());
+            if (waited.compareTo(LEASE_WAIT) > 0) {
+                throw new WeirException("another process has been syncing " + table + " for " + waited.toMinutes()
+                        + " minutes; run weir sync --once later");
+            }
+            if (!told && waited.toSeconds() >= 3) {
+                LOG.info(
+                        "{}: waiting for another process's sync; if it died, its lease ends within {} s",
+                        table,
+                        timing.lease().toSeconds());
+                told = true;
+            }
+            table.environment().backOff(attempt, LEASE_POLL);
+        }
+        SyncService.requireNoProblem(table, reconciler.progress());
+    }
+
+    /** Runs until {@link #stop}. Failures are logged and tried again. */
+    public void run() {
+        service.run();
+    }
+
+    public void stop() {
+        service.stop();
+    }
+
+    /** Tells the service of a commit, so that it need not wait for its next poll. */
+    public void wake() {
+        service.wake();
+    }
+
+    /**
+     * Checks that the metastore answers, if there is one.
+     *
+     * @return the server that did, or null
+     */
+    public @Nullable URI probe() throws IOException {
+        return catalog == null ? null : catalog.probe();
+    }
+
+    /** The partitions that readers find in a side directory. Needs no metastore. */
+    public List<String> awayFromHome(Table table) throws IOException {
+        return progress(table).away();
+    }
+
+    /** Needs no metastore. */
+    public Progress progress(Table table) throws IOException {
+        return Reconciler.progress(table);
+    }
+
+    private Reconciler reconciler(Table table) {
+        return reconcilers.computeIfAbsent(
+                table, first -> new Reconciler(table, catalog, timing, ForeignFiles.PARQUET, meters));
+    }
+
+    @Override
+    public void close() {
+        stop();
+        if (catalog != null) {
+            catalog.close();
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package dev.weir.sync;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.sync.reconcile.Progress;
+import dev.weir.sync.reconcile.Reconciler;
+import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.store.Stores;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The loop that polls each table's ledger: quickly after a commit, and more slowly while there is none. */
+final class SyncService {
+    private static final Logger LOG = LoggerFactory.getLogger(SyncService.class);
+    private static final long BUSY_POLL_MILLIS = 250;
+    private static final long LONGEST_RETRY_MILLIS = 10_000;
+
+    /** Requests to a remote store cost money, and listings most. */
+    private record Pace(long idlePollMillis, long discoveryMillis, long sweepMillis) {
+        static final Pace LOCAL = new Pace(1_000, 1_000, 30_000);
+        static final Pace REMOTE = new Pace(2_000, 30_000, 600_000);
+    }
+
+    private final Warehouse warehouse;
+    private final Function<Table, Reconciler> reconcilers;
+    private final MeterRegistry meters;
+    private final Pace pace;
+    private final Map<TableName, Watch> watches = new HashMap<>();
+    private final Semaphore wakeUps = new Semaphore(0);
+    private volatile boolean stopped;
+    private long discoverAt;
+
+    SyncService(Warehouse warehouse, Function<Table, Reconciler> reconcilers, MeterRegistry meters) {
+        this.warehouse = warehouse;
+        this.reconcilers = reconcilers;
+        this.meters = meters;
+        this.pace = Stores.isLocal(warehouse.root()) ? Pace.LOCAL : Pace.REMOTE;
+    }
+
+    static void requireNoProblem(Table table, Progress progress) {
+        progress.problems().entrySet().stream().findFirst().ifPresent(first -> {
+            int others = progress.problems().size() - 1;
+            throw new WeirException(table + ", partition " + PartitionPath.describe(first.getKey())
+                    + (others > 0 ? " and " + others + " more" : "") + ": " + first.getValue());
+        });
+    }
+
+    void run() {
+        try {
+            while (!stopped) {
+                discover();
+                for (Table table : warehouse.opened()) {
+                    if (!stopped) {
+                        watches.computeIfAbsent(table.name(), Watch::new).poll(table);
+                    }
+                }
+                if (wakeUps.tryAcquire(BUSY_POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+                    wakeUps.drainPermits();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    void stop() {
+        stopped = true;
+        wake();
+    }
+
+    void wake() {
+        wakeUps.release();
+    }
+
+    private void discover() {
+        if (now() >= discoverAt) {
+            try {
+                for (TableName name : warehouse.names()) {
+                    warehouse.table(name);
+                }
+                discoverAt = now() + (watches.isEmpty() ? pace.idlePollMillis() : pace.discoveryMillis());
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("cannot list the tables in {}: {}", warehouse.root(), e.getMessage());
+                discoverAt = now() + LONGEST_RETRY_MILLIS;
+            }
+        }
+    }
+
+    private static long now() {
+        return System.currentTimeMillis();
+    }
+
+    /** One table's schedule and gauges. */
+    private final class Watch {
+        private final Tags tags;
+        private final Timer passes;
+        private final AtomicLong behindSince = new AtomicLong();
+        private final AtomicLong away = new AtomicLong();
+        private final AtomicLong stuck = new AtomicLong();
+        private long pollAt;
+        private long sweepAt;
+        private long activeAt = now();
+        private long shownVersion;
+        private long retryMillis;
+        private String lastFailure = "";
+
+        Watch(TableName name) {
+            tags = Tags.of("table", name.toString());
+            passes = meters.timer("weir.sync.pass", tags);
+            meters.counter("weir.sync.failures", tags);
+            meters.gauge("weir.sync.away.partitions", tags, away);
+            meters.gauge("weir.sync.stuck.partitions", tags, stuck);
+            Gauge.builder("weir.sync.lag", behindSince, since -> since.get() == 0 ? 0 : (now() - since.get()) / 1e3)
+                    .baseUnit("seconds")
+                    .tags(tags)
+                    .register(meters);
+        }
+
+        void poll(Table table) {
+            boolean committedHere =
+                    retryMillis == 0 && table.ledger().lastSeen().version() > shownVersion;
+            if (now() < pollAt && !committedHere) {
+                return;
+            }
+            try {
+                sync(table);
+                retryMillis = 0;
+                pollAt = now() + Math.min(pace.idlePollMillis(), (now() - activeAt) / 20);
+            } catch (IOException | RuntimeException e) {
+                meters.counter("weir.sync.failures", tags).increment();
+                retryMillis = Math.min(LONGEST_RETRY_MILLIS, Math.max(BUSY_POLL_MILLIS, 2 * retryMillis));
+                pollAt = now() + retryMillis;
+                report(table, e);
+            }
+        }
+
+        private void sync(Table table) throws IOException {
+            Reconciler reconciler = reconcilers.apply(table);
+            boolean due = reconciler.isDue();
+            boolean sweep = now() >= sweepAt;
+            if (due) {
+                activeAt = now();
+                behindSince.compareAndSet(0, activeAt);
+            }
+            long start = System.nanoTime();
+            if (!(due || sweep) || !reconciler.tryPass(sweep)) {
+                return;
+            }
+            Duration took = Duration.ofNanos(System.nanoTime() - start);
+            passes.record(took);
+            if (sweep) {
+                sweepAt = now() + Math.max(pace.sweepMillis(), 100 * took.toMillis());
+            }
+            Progress progress = reconciler.progress();
+            shownVersion = progress.version();
+            behindSince.set(0);
+            away.set(progress.away().size());
+            stuck.set(progress.problems().size());
+            try {
+                requireNoProblem(table, progress);
+                if (!lastFailure.isEmpty()) {
+                    LOG.info("{}: in sync again", table);
+                    lastFailure = "";
+                }
+            } catch (WeirException e) {
+                report(table, e);
+            }
+        }
+
+        private void report(Table table, Exception e) {
+            String failure = String.valueOf(e.getMessage());
+            if (!stopped && !failure.equals(lastFailure)) {
+                boolean expected = e instanceof IOException || e instanceof WeirException;
+                LOG.warn("{}: sync failed, and is tried again: {}", table, failure, expected ? null : e);
+            }
+            lastFailure = failure;
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.weir.sync.hive;
+
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
+import dev.weir.table.partition.PartitionPath;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+
+/** Columns and storage as the metastore spells them. */
+final class HiveSchema {
+    private static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
+
+    private HiveSchema() {}
+
+    /** Keeps the comments that users gave the listed columns. */
+    static List<FieldSchema> fields(StructType columns, List<FieldSchema> listed) {
+        Map<String, String> comments = new HashMap<>();
+        listed.forEach(field -> comments.put(field.getName(), field.getComment()));
+        return columns.fields().stream()
+                .map(field -> new FieldSchema(field.name(), field.type().toString(), comments.get(field.name())))
+                .toList();
+    }
+
+    static StructType columns(List<FieldSchema> fields) {
+        return new StructType(fields.stream()
+                .map(field -> new Field(field.getName().toLowerCase(Locale.ROOT), DataType.parse(field.getType())))
+                .toList());
+    }
+
+    /** Equal for equal names and types. */
+    static String spell(List<FieldSchema> fields) {
+        return fields.stream()
+                .map(field -> field.getName() + " " + field.getType().replaceAll("[\\s`]", ""))
+                .collect(Collectors.joining(", "))
+                .toLowerCase(Locale.ROOT);
+    }
+
+    /** Short enough for a parameter, however wide the table. */
+    static String fingerprint(List<FieldSchema> fields) {
+        return UUID.nameUUIDFromBytes(spell(fields).getBytes(StandardCharsets.UTF_8))
+                .toString();
+    }
+
+    static StorageDescriptor parquet(List<FieldSchema> columns, String location) {
+        SerDeInfo serde = new SerDeInfo();
+        serde.setSerializationLib(PARQUET + "serde.ParquetHiveSerDe");
+        serde.setParameters(new HashMap<>(Map.of("serialization.format", "1")));
+        StorageDescriptor storage = new StorageDescriptor();
+        storage.setCols(columns);
+        storage.setLocation(location);
+        storage.setInputFormat(PARQUET + "MapredParquetInputFormat");
+        storage.setOutputFormat(PARQUET + "MapredParquetOutputFormat");
+        storage.setSerdeInfo(serde);
+        storage.setNumBuckets(-1);
+        storage.setBucketCols(List.of());
+        storage.setSortCols(List.of());
+        storage.setParameters(Map.of());
+        return storage;
+    }
+
+    static boolean isParquet(StorageDescriptor storage) {
+        return String.valueOf(storage.getInputFormat()).toLowerCase(Locale.ROOT).contains("parquet");
+    }
+
+    static List<String> values(String partition) {
+        return PartitionPath.values(partition).stream()
+                .map(value -> Objects.requireNonNullElse(value, PartitionPath.NULL_VALUE))
+                .toList();
+    }
+
+    /** The metastore's name for these values. Another engine may have spelled the directory otherwise. */
+    static String partitionName(List<FieldSchema> keys, List<String> values) {
+        StringJoiner name = new StringJoiner("/");
+        for (int i = 0; i < keys.size(); i++) {
+            name.add(keys.get(i).getName() + "=" + PartitionPath.escape(values.get(i)));
+        }
+        return name.toString();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.weir.sync.hive;
+
+import dev.weir.sync.catalog.Placement;
+import dev.weir.table.ledger.Partition;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The parameters that Weir keeps on tables and partitions. */
+final class Parameters {
+    /** The id of the ledger that owns the table. */
+    static final String OWNER = "weir.id";
+    /** The fingerprint of the columns as Weir last wrote them. */
+    static final String COLUMNS = "weir.columns";
+    /** Impala skips an alter that changes only sizes, so this changes with each commit. */
+    static final String COMMIT = "weir.commit";
+
+    static final String COMPLETE = "weir.complete";
+    static final String LATE_COMMIT = "weir.late.commit";
+    static final String ROWS = "numRows";
+    static final String FILES = "numFiles";
+    static final String BYTES = "totalSize";
+
+    private Parameters() {}
+
+    /** The listed parameters with exact statistics; equal to them if there is nothing to change. */
+    static Map<String, String> of(Placement placement, Map<String, String> listed) {
+        Partition partition = placement.partition();
+        Map<String, String> parameters = new HashMap<>(listed);
+        parameters.putAll(statistics(partition));
+        parameters.put(COMMIT, Long.toString(partition.changedAt()));
+        if (placement.complete()) {
+            parameters.put(COMPLETE, "true");
+        }
+        if (placement.late()) {
+            parameters.put(LATE_COMMIT, Long.toString(partition.appendedAt()));
+        }
+        if (!parameters.equals(listed)) {
+            // Without this one, version 4 lists the directory to count its files.
+            parameters.putIfAbsent("numFilesErasureCoded", "0");
+            // These would describe the old rows, and Hive answers count(*) from statistics that are flagged accurate.
+            parameters
+                    .keySet()
+                    .removeIf(key -> key.equals("COLUMN_STATS_ACCURATE")
+                            || key.equals("rawDataSize")
+                            || key.equals("transient_lastDdlTime")
+                            || key.startsWith("spark.sql.statistics."));
+        }
+        return parameters;
+    }
+
+    static Map<String, String> statistics(Partition partition) {
+        return Map.of(
+                ROWS,
+                Long.toString(partition.rows()),
+                FILES,
+                Integer.toString(partition.files().size()),
+                BYTES,
+                Long.toString(partition.bytes()));
+    }
+
+    static long number(Map<String, String> parameters, String key) {
+        String value = parameters.getOrDefault(key, "");
+        return value.matches("\\d{1,18}") ? Long.parseLong(value) : -1;
+    }
+}

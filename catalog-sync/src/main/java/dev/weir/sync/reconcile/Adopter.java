@@ -1,0 +1,97 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.columnar.read.UnreadableFileException;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Adopt;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.store.FileInfo;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Commits what other engines have added to the directories, and taken from them. */
+final class Adopter {
+    private static final Logger LOG = LoggerFactory.getLogger(Adopter.class);
+
+    private final Table table;
+    private final ForeignFiles.RowCounter counter;
+    private final SyncMeters meters;
+    private final Set<String> unreadable = new HashSet<>();
+
+    Adopter(Table table, ForeignFiles.RowCounter counter, SyncMeters meters) {
+        this.table = table;
+        this.counter = counter;
+        this.meters = meters;
+    }
+
+    /** @return the partitions whose inventory is now out of date */
+    Set<String> adopt(Head head, List<Inventory> inventories) throws IOException {
+        List<DataFile> found = new ArrayList<>();
+        List<DataFile> lost = new ArrayList<>();
+        List<DataFile> forgotten = new ArrayList<>();
+        for (Inventory inventory : inventories) {
+            if (PartitionTree.belongs(head, inventory.partition().path())) {
+                for (Directory directory : inventory.directories()) {
+                    addStrangers(inventory, directory, found);
+                }
+            }
+            lost.addAll(inventory.lost());
+            forgotten.addAll(inventory.forgettable());
+        }
+        Set<String> changed = new TreeSet<>();
+        Stream.of(found, lost, forgotten).flatMap(List::stream).forEach(file -> changed.add(file.partition()));
+        if (changed.isEmpty()) {
+            return changed;
+        }
+        try {
+            table.ledger().commit(new Adopt(head.version(), found, lost, forgotten));
+        } catch (CommitRefusedException e) {
+            LOG.debug("{}: looking again", table, e);
+            return changed;
+        }
+        meters.adopted().increment(found.size());
+        meters.lost().increment(lost.size());
+        if (!found.isEmpty()) {
+            LOG.info("{}: adopted {} files that another engine wrote", table, found.size());
+        }
+        for (DataFile file : lost) {
+            LOG.warn(
+                    "{}: {} in {} was deleted or replaced outside Weir; its {} rows have left the table",
+                    table,
+                    file.foreign() == null ? file.name() : file.foreign().name(),
+                    PartitionPath.describe(file.partition()),
+                    file.rows());
+        }
+        return changed;
+    }
+
+    private void addStrangers(Inventory inventory, Directory directory, List<DataFile> found) throws IOException {
+        for (FileInfo file : inventory.strangersIn(directory)) {
+            String path = directory.path(file.name());
+            try {
+                long rows = counter.rows(table.store(), path);
+                found.add(
+                        ForeignFiles.describe(table, inventory.partition().path(), directory.generation(), file, rows));
+                unreadable.remove(path);
+            } catch (UnreadableFileException e) {
+                // Perhaps it is still being written.
+                if (unreadable.add(path)) {
+                    LOG.warn("{}: left alone: {}", table, e.getMessage());
+                }
+            } catch (FileNotFoundException | NoSuchFileException e) {
+                LOG.debug("{} went before it could be adopted", path, e);
+            }
+        }
+    }
+}

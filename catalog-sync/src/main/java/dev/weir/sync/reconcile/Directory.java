@@ -1,0 +1,120 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.sync.catalog.Locations;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.store.FileInfo;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The files in one of a partition's directories, as listed and as changed since. */
+public final class Directory {
+    /** In place of a generation. */
+    public static final String HOME = "";
+
+    static final String SUCCESS = "_SUCCESS";
+
+    private final String generation;
+    private final String path;
+    private final Map<String, FileInfo> files = new TreeMap<>();
+
+    Directory(Table table, String generation, String partition) {
+        this.generation = generation;
+        this.path = generation.equals(HOME)
+                ? table.layout().home(partition)
+                : table.layout().side(generation, partition);
+    }
+
+    public static Directory list(Table table, String generation, String partition) throws IOException {
+        Directory directory = new Directory(table, generation, partition);
+        for (FileInfo file : table.store().list(directory.path)) {
+            if (!file.isDirectory()) {
+                directory.files.put(file.name(), file);
+            }
+        }
+        return directory;
+    }
+
+    /** Which of a partition's directories a catalog's location is, or null if it is none of them. */
+    public static @Nullable String generationAt(Table table, String partition, String location) {
+        if (Locations.same(location, table.store().uri(table.layout().home(partition)))) {
+            return HOME;
+        }
+        String rest = Locations.below(table.store().uri(table.layout().sides()), location);
+        String generation = rest == null ? "" : rest.split("/", 2)[0];
+        return !generation.isEmpty()
+                        && PartitionPath.join(generation, partition).equals(rest)
+                ? generation
+                : null;
+    }
+
+    /** Whether query engines skip a file or directory of this name. */
+    public static boolean isHidden(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        return name.startsWith(".")
+                || name.startsWith("_")
+                || lower.endsWith(".tmp")
+                || lower.endsWith(".copying")
+                || lower.endsWith("._copying_")
+                || name.endsWith("_$folder$");
+    }
+
+    static String origin(DataFile file) {
+        return Objects.requireNonNullElse(file.generation(), HOME);
+    }
+
+    String generation() {
+        return generation;
+    }
+
+    public String path() {
+        return path;
+    }
+
+    public String path(String name) {
+        return path + "/" + name;
+    }
+
+    /** Those that a query reads. */
+    public List<FileInfo> visible() {
+        return files.values().stream().filter(file -> !isHidden(file.name())).toList();
+    }
+
+    boolean has(String name) {
+        return files.containsKey(name);
+    }
+
+    boolean holds(DataFile file) {
+        return copyOf(file) != null;
+    }
+
+    /** The file under Weir's name, or else its foreign original. */
+    public @Nullable FileInfo copyOf(DataFile file) {
+        FileInfo copy = files.get(file.name());
+        return copy != null ? copy : originalOf(file);
+    }
+
+    @Nullable
+    FileInfo originalOf(DataFile file) {
+        DataFile.Foreign foreign = file.foreign();
+        if (foreign == null || !origin(file).equals(generation)) {
+            return null;
+        }
+        FileInfo found = files.get(foreign.name());
+        return found != null && found.bytes() == file.bytes() && found.stamp().equals(foreign.stamp()) ? found : null;
+    }
+
+    void added(DataFile file) {
+        files.put(file.name(), new FileInfo(file.name(), false, file.bytes(), 0, ""));
+    }
+
+    void removed(String name) {
+        files.remove(name);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.table.Table;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.FileNames;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.Partition;
+import dev.weir.table.store.FileInfo;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's directories beside its ledger. The ledger is read before and after the listing: a file can be missing
+ * only if it was live before, and deleted only if it is not live after.
+ */
+public final class Inventory {
+    private final Head head;
+    private final Partition before;
+    private final Partition after;
+    private final Map<String, Directory> directories;
+
+    /** @param directories by generation, with the home first */
+    public Inventory(Head head, Partition before, Partition after, Map<String, Directory> directories) {
+        this.head = head;
+        this.before = before;
+        this.after = after;
+        this.directories = directories;
+    }
+
+    /** The side directories that the ledger connects with a partition. */
+    public static Set<String> generationsOf(Head head, Partition partition) {
+        Set<String> generations = new TreeSet<>(partition.generations());
+        generations.add(FileNames.spareGeneration(head, partition.rewrittenAt()));
+        Stream.of(partition.files().values(), partition.retiredForeign(), partition.released())
+                .flatMap(Collection::stream)
+                .map(DataFile::generation)
+                .filter(Objects::nonNull)
+                .forEach(generations::add);
+        return generations;
+    }
+
+    Partition partition() {
+        return before;
+    }
+
+    Directory home() {
+        return Objects.requireNonNull(directories.get(Directory.HOME));
+    }
+
+    Collection<Directory> directories() {
+        return directories.values();
+    }
+
+    Directory directory(Table table, String generation) {
+        return directories.computeIfAbsent(generation, absent -> new Directory(table, generation, before.path()));
+    }
+
+    /** Live files that the directory lacks. */
+    public List<DataFile> missingFrom(Directory directory) {
+        return before.files().values().stream()
+                .filter(file -> !directory.holds(file))
+                .toList();
+    }
+
+    /** Retired files, and Weir's uncommitted ones. */
+    public List<FileInfo> staleIn(Directory directory) {
+        Set<String> retired = originals(directory, after.retiredForeign());
+        Set<String> spared = originals(directory, after.files().values());
+        after.released().forEach(file -> spared.add(file.name()));
+        return directory.visible().stream()
+                .filter(file -> retired.contains(file.name()) || FileNames.isOwn(head, file.name()))
+                .filter(file -> !after.files().containsKey(file.name()) && !spared.contains(file.name()))
+                .toList();
+    }
+
+    /** Files that the ledger does not know. One that it had released and finds in the home again is foreign by now. */
+    public List<FileInfo> strangersIn(Directory directory) {
+        Set<String> known = originals(directory, after.files().values());
+        known.addAll(originals(directory, after.retiredForeign()));
+        Set<String> returned = new HashSet<>();
+        if (directory.generation().equals(Directory.HOME)) {
+            after.released().forEach(file -> returned.add(file.name()));
+        }
+        return directory.visible().stream()
+                .filter(file -> !FileNames.isOwn(head, file.name()) || returned.contains(file.name()))
+                .filter(file -> file.bytes() > 0 && !known.contains(file.name()))
+                .toList();
+    }
+
+    @Nullable
+    Directory holderOf(DataFile file) {
+        return directories.values().stream()
+                .filter(directory -> directory.holds(file))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Live files with no copy anywhere. */
+    public List<DataFile> lost() {
+        return before.files().values().stream()
+                .filter(file -> holderOf(file) == null)
+                .toList();
+    }
+
+    /** Retired foreign files whose original is gone. */
+    List<DataFile> forgettable() {
+        return before.retiredForeign().stream()
+                .filter(file -> directories.values().stream().allMatch(directory -> directory.originalOf(file) == null))
+                .toList();
+    }
+
+    private static Set<String> originals(Directory directory, Collection<DataFile> files) {
+        Set<String> names = new HashSet<>();
+        for (DataFile file : files) {
+            FileInfo original = directory.originalOf(file);
+            if (original != null) {
+                names.add(original.name());
+            }
+        }
+        return names;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.table.Layout;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Fence;
+import dev.weir.table.ledger.FileNames;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.store.FileInfo;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Cleans up after writers that died. It fences first, since a writer that looks dead may only be slow. */
+final class Janitor {
+    private final Table table;
+    private final long abandonedMillis;
+    private final SyncMeters meters;
+
+    Janitor(Table table, Duration abandoned, SyncMeters meters) {
+        this.table = table;
+        this.abandonedMillis = abandoned.toMillis();
+        this.meters = meters;
+    }
+
+    /** @return by partition, the side directories that hold something and that no route knows */
+    Map<String, Set<String>> sweep(Map<String, Route> routes) throws IOException {
+        Snapshot snapshot = table.ledger().snapshot();
+        Head head = snapshot.head();
+        table.staging().publish(head);
+        Map<String, Long> touchedMillis = new TreeMap<>();
+        for (FileInfo file : table.store().list(table.layout().staging())) {
+            String name = file.name().replace(Layout.STAGED_SUFFIX, "");
+            if (FileNames.isOwn(head, name)) {
+                touchedMillis.put(name, file.modifiedMillis());
+            }
+        }
+        List<String> staged = List.copyOf(touchedMillis.keySet());
+        Map<String, Set<String>> sides = new TreeMap<>();
+        for (FileInfo side : table.store().list(table.layout().sides())) {
+            if (side.isDirectory() && FileNames.isOwn(head, side.name())) {
+                PartitionTree.walk(table.store(), table.layout().side(side.name(), ""))
+                        .forEach((partition, files) -> {
+                            if (routes.getOrDefault(partition, Route.AT_REST)
+                                    .leftMillis()
+                                    .containsKey(side.name())) {
+                                return;
+                            }
+                            sides.computeIfAbsent(partition, first -> new TreeSet<>())
+                                    .add(side.name());
+                            if (!Inventory.generationsOf(head, snapshot.partition(partition))
+                                    .contains(side.name())) {
+                                touchedMillis.merge(side.name(), side.modifiedMillis(), Math::max);
+                                files.forEach(
+                                        file -> touchedMillis.merge(side.name(), file.modifiedMillis(), Math::max));
+                            }
+                        });
+            }
+        }
+        long floor = floorAbove(touchedMillis, head.fence());
+        Head fenced = floor > head.fence() ? table.ledger().commit(new Fence(floor)) : head;
+        table.staging().publish(fenced);
+        List<String> abandoned = staged.stream()
+                .filter(name -> FileNames.seenBy(name) < fenced.fence())
+                .toList();
+        table.staging().discard(abandoned);
+        meters.abandoned().increment(abandoned.size());
+        return sides;
+    }
+
+    /** The floor that shuts out as much abandoned work as it can without any that is still going on. */
+    private long floorAbove(Map<String, Long> touchedMillis, long fence) {
+        long cutOff = table.environment().clock().millis() - abandonedMillis;
+        long limit = touchedMillis.entrySet().stream()
+                .filter(work -> work.getValue() > cutOff)
+                .mapToLong(work -> FileNames.seenBy(work.getKey()))
+                .filter(seen -> seen >= fence)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        long version = table.ledger().lastSeen().version();
+        return touchedMillis.keySet().stream()
+                        .mapToLong(FileNames::seenBy)
+                        .filter(seen -> seen < limit && seen <= version)
+                        .max()
+                        .orElse(-1)
+                + 1;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.sync.catalog.CatalogUnreachableException;
+import dev.weir.table.Table;
+import java.io.IOException;
+import java.time.Duration;
+
+/**
+ * The right to move one table's partitions. It is held only for a pass, so that a service and one-shot commands take
+ * turns. A metastore cannot refuse a stale alter, so a holder sends requests only in the first half of its term, and
+ * nobody takes over before the term's end.
+ */
+final class Lease {
+    /** A request that changes the store or the catalog. */
+    interface Request<T> {
+        T send() throws IOException;
+    }
+
+    private final Table table;
+    private final LeaseLog log;
+    private final long termMillis;
+    private String holder;
+    private boolean requestInFlight;
+
+    Lease(Table table, Duration term) {
+        this.table = table;
+        this.log = new LeaseLog(table);
+        this.termMillis = term.toMillis();
+        this.holder = table.environment().uniqueId();
+    }
+
+    /** As last read or written. */
+    SyncState state() {
+        return log.lastSeen().state();
+    }
+
+    boolean tryAcquire() throws IOException {
+        LeaseLog.Term term = log.latest();
+        boolean free = term.holder() == null || holder.equals(term.holder()) || now() >= term.expiresMillis();
+        return free && log.append(holder, now() + termMillis, term.state());
+    }
+
+    /** Stores the state, and renews the lease. */
+    void save(SyncState state) throws IOException {
+        if (!log.append(holder, now() + termMillis, state)) {
+            throw new LeaseLostException(table);
+        }
+    }
+
+    void renewIfDue() throws IOException {
+        while (log.lastSeen().expiresMillis() - now() < termMillis / 2) {
+            save(state());
+        }
+    }
+
+    <T> T send(Request<T> request) throws IOException {
+        renewIfDue();
+        requestInFlight = true;
+        try {
+            T result = request.send();
+            requestInFlight = false;
+            return result;
+        } catch (CatalogUnreachableException | WeirException settled) {
+            requestInFlight = false;
+            throw settled;
+        }
+    }
+
+    /** After a request whose outcome is unknown, everyone waits out a term, this process too. */
+    void release(SyncState state) throws IOException {
+        String leaving = requestInFlight ? holder : null;
+        if (requestInFlight) {
+            holder = table.environment().uniqueId();
+            requestInFlight = false;
+        }
+        log.append(leaving, now() + termMillis, state);
+    }
+
+    private long now() {
+        return table.environment().clock().millis();
+    }
+}

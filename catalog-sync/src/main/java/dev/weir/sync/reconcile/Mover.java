@@ -1,0 +1,92 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.table.Table;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.FileNames;
+import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
+import java.io.IOException;
+import java.util.List;
+
+/** The reconciler's changes to directories, each made under the lease. */
+final class Mover {
+    private final Table table;
+    private final Store store;
+    private final Lease lease;
+
+    Mover(Table table, Lease lease) {
+        this.table = table;
+        this.store = table.store();
+        this.lease = lease;
+    }
+
+    /** Returns false if a source has been deleted or replaced since it was listed. */
+    boolean copy(Inventory inventory, List<DataFile> files, Directory target) throws IOException {
+        for (DataFile file : files) {
+            Directory source = inventory.holderOf(file);
+            FileInfo listed = source == null ? null : source.copyOf(file);
+            if (source == null
+                    || listed == null
+                    || !lease.send(() -> store.copy(source.path(listed.name()), target.path(file.name())))) {
+                return false;
+            }
+            if (!listed.name().equals(file.name()) && !isUnchanged(source, listed)) {
+                delete(target, file.name());
+                return false;
+            }
+            target.added(file);
+        }
+        return true;
+    }
+
+    /** A foreign writer may have reused the name since the listing, so any name but Weir's is checked again. */
+    void delete(Directory directory, List<FileInfo> files) throws IOException {
+        for (FileInfo file : files) {
+            if (FileNames.isOwn(table.ledger().lastSeen(), file.name()) || isUnchanged(directory, file)) {
+                delete(directory, file.name());
+                deleteIfListed(directory, "." + file.name() + ".crc");
+            }
+        }
+    }
+
+    void create(Directory directory) throws IOException {
+        store.createDirectory(directory.path());
+    }
+
+    void markComplete(String directory) throws IOException {
+        store.put(directory + "/" + Directory.SUCCESS, new byte[0]);
+    }
+
+    /** Removes a directory that holds no data, and its empty parents below {@code root}. Never recursive. */
+    void remove(Directory directory, String root) throws IOException {
+        if (directory.visible().isEmpty()) {
+            deleteIfListed(directory, Directory.SUCCESS);
+            deleteIfListed(directory, "." + Directory.SUCCESS + ".crc");
+            for (String path = directory.path();
+                    path.length() > root.length();
+                    path = path.substring(0, path.lastIndexOf('/'))) {
+                lease.renewIfDue();
+                store.deleteIfEmpty(path);
+            }
+        }
+    }
+
+    private void deleteIfListed(Directory directory, String name) throws IOException {
+        if (directory.has(name)) {
+            delete(directory, name);
+        }
+    }
+
+    private void delete(Directory directory, String name) throws IOException {
+        lease.send(() -> {
+            store.delete(directory.path(name));
+            return true;
+        });
+        directory.removed(name);
+    }
+
+    private boolean isUnchanged(Directory directory, FileInfo listed) throws IOException {
+        FileInfo now = store.stat(directory.path(listed.name()));
+        return now != null && now.bytes() == listed.bytes() && now.stamp().equals(listed.stamp());
+    }
+}

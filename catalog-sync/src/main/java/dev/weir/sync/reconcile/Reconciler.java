@@ -1,0 +1,170 @@
+package dev.weir.sync.reconcile;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.sync.catalog.Catalog;
+import dev.weir.sync.catalog.CatalogTable;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Snapshot;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one table's directories and catalog entry true to its ledger. Any number may work on a table. */
+public final class Reconciler {
+    /** A sweep lists this many homes, and the next goes on from there. */
+    private static final int SWEPT_PARTITIONS = 2_000;
+
+    private final Table table;
+    private final @Nullable Catalog catalog;
+    private final Timing timing;
+    private final Lease lease;
+    private final SyncMeters meters;
+    private final Adopter adopter;
+    private final Janitor janitor;
+    private final Completeness completeness;
+    private volatile SyncState state = SyncState.EMPTY;
+
+    public Reconciler(
+            Table table,
+            @Nullable Catalog catalog,
+            Timing timing,
+            ForeignFiles.RowCounter counter,
+            MeterRegistry registry) {
+        this.table = table;
+        this.catalog = catalog;
+        this.timing = timing;
+        this.lease = new Lease(table, timing.lease());
+        this.meters = SyncMeters.of(table, registry);
+        this.adopter = new Adopter(table, counter, meters);
+        this.janitor = new Janitor(table, timing.abandoned(), meters);
+        this.completeness = new Completeness(table.ledger().lastSeen());
+    }
+
+    /** What the store says of a table's sync, whichever process did it. */
+    public static Progress progress(Table table) throws IOException {
+        return Progress.of(new LeaseLog(table).latest().state());
+    }
+
+    /** As of this object's last pass, with no I/O. */
+    public Progress progress() {
+        return Progress.of(state);
+    }
+
+    /** Whether there is a commit to show or a grace period has ended. Costs one read when there is neither. */
+    public boolean isDue() throws IOException {
+        long now = table.environment().clock().millis();
+        SyncState known = state;
+        return table.ledger().head().version() > known.version()
+                || known.routes().values().stream().anyMatch(route -> route.dueMillis() <= now);
+    }
+
+    /**
+     * Shows the latest commit, and goes on with moves whose grace has ended.
+     *
+     * @param sweep whether also to look for what no commit announces: foreign files, and abandoned work
+     * @return false if it has to be called again, because another process has the lease or the table changed
+     */
+    public synchronized boolean tryPass(boolean sweep) throws IOException {
+        if (table.ledger().head().version() == 0) {
+            return true;
+        }
+        if (!lease.tryAcquire()) {
+            return false;
+        }
+        SyncState next;
+        try {
+            next = pass(sweep);
+        } catch (LeaseLostException e) {
+            return false;
+        } catch (IOException | RuntimeException e) {
+            try {
+                lease.release(lease.state());
+            } catch (IOException alsoFailed) {
+                e.addSuppressed(alsoFailed);
+            }
+            throw e;
+        }
+        lease.release(next == null ? lease.state() : next);
+        if (next != null) {
+            state = next;
+        }
+        return next != null;
+    }
+
+    private @Nullable SyncState pass(boolean sweep) throws IOException {
+        SyncState start = lease.state();
+        Snapshot snapshot = table.ledger().snapshot();
+        Head head = snapshot.head();
+        table.staging().publish(head);
+        CatalogTable listing = open(head, start);
+        Pass pass = new Pass(table, head, listing, lease, adopter, completeness, meters, timing.grace());
+        long now = table.environment().clock().millis();
+        Set<String> changed =
+                new TreeSet<>(start.partitionsWhere(route -> route.dueMillis() <= now || route.problem() != null));
+        changed.addAll(completeness.advance(snapshot, start));
+        snapshot.changedSince(start.version()).forEach(partition -> changed.add(partition.path()));
+        if (listing.isNew() || head.definedAt() > start.version()) {
+            // Each partition has its own copy of the columns.
+            changed.addAll(paths(snapshot));
+        }
+        String sweptTo = sweep ? sweep(snapshot, listing, pass, changed) : start.sweptTo();
+        if (!pass.run(changed)) {
+            return null;
+        }
+        return new SyncState(
+                head.version(),
+                completeness.watermarkMillis(),
+                catalog != null && head.exists(),
+                sweptTo,
+                pass.routes());
+    }
+
+    private CatalogTable open(Head head, SyncState start) throws IOException {
+        Catalog metastore = catalog;
+        if (metastore != null) {
+            return lease.send(() -> metastore.open(table, head));
+        }
+        if (start.cataloged()) {
+            throw new WeirException(
+                    table + " is in a metastore, but this config names none, so moving its files could break"
+                            + " queries; set metastore.uri, or delete "
+                            + table.layout().sync() + " if the metastore is gone for good");
+        }
+        return CatalogTable.NONE;
+    }
+
+    /** @return the last partition that it reached, or empty if it reached the end */
+    private String sweep(Snapshot snapshot, CatalogTable listing, Pass pass, Set<String> changed) throws IOException {
+        janitor.sweep(pass.routes()).forEach(pass::suspect);
+        TableDefinition definition = snapshot.head().definition();
+        if (definition == null) {
+            return "";
+        }
+        List<String> known = paths(snapshot);
+        changed.addAll(listing.unlisted(known));
+        NavigableSet<String> partitions = new TreeSet<>(known);
+        for (String home : PartitionTree.homes(table, definition)) {
+            if (!partitions.contains(home)) {
+                pass.suspect(home, Set.of());
+            }
+        }
+        String from = partitions.size() <= SWEPT_PARTITIONS ? "" : lease.state().sweptTo();
+        List<String> swept =
+                partitions.tailSet(from).stream().limit(SWEPT_PARTITIONS).toList();
+        swept.forEach(partition -> pass.suspect(partition, Set.of()));
+        return swept.size() < SWEPT_PARTITIONS ? "" : swept.get(swept.size() - 1);
+    }
+
+    private static List<String> paths(Snapshot snapshot) {
+        return PartitionTree.belongs(snapshot.head(), "")
+                ? List.of("")
+                : snapshot.partitions().stream().map(Partition::path).toList();
+    }
+}

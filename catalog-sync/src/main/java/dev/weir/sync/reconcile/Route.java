@@ -1,0 +1,27 @@
+package dev.weir.sync.reconcile;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered of a partition that is not at rest in its home.
+ *
+ * @param away whether readers are pointed at a side directory
+ * @param rewrittenAt the rewrite that the home's timer belongs to
+ * @param leftMillis by generation, or {@link Directory#HOME}: when readers were last pointed there, or {@link #WATCHED}
+ * @param dueMillis when to look again, even if no commit touches it
+ * @param problem why it does not show its latest commit
+ */
+record Route(
+        boolean away,
+        long rewrittenAt,
+        Map<String, Long> leftMillis,
+        long dueMillis,
+        @Nullable String problem) {
+    static final long WATCHED = -1;
+    static final Route AT_REST = new Route(false, 0, Map.of(), 0, null);
+
+    Route stuck(String reason, long retryMillis) {
+        return new Route(away, rewrittenAt, leftMillis, retryMillis, reason);
+    }
+}
