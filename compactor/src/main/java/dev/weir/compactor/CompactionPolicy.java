@@ -1,0 +1,73 @@
+package dev.weir.compactor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.compactor.rewrite.SortOrder;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Partition;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Chooses the files of a partition that are worth a rewrite. What it chooses, once done, leaves nothing to choose. */
+record CompactionPolicy(long fileBytes, SortOrder order) {
+    static final Duration QUIET_AFTER = Duration.ofMinutes(30);
+    static final int BUSY_MIN_FILES = 16;
+    private static final double SMALL_BELOW = 0.75;
+    private static final double TYPICAL_FILL = 0.96;
+    private static final double BUSY_MIN_SHARE = 0.25;
+    private static final double RESORT_MIN_SHARE = 0.1;
+
+    /** @param thorough whether to sort a partition however few of its rows are out of order */
+    List<DataFile> inputs(Partition partition, boolean thorough) {
+        List<DataFile> all = List.copyOf(partition.files().values());
+        if (order.isEmpty()) {
+            return packable(all);
+        }
+        Map<Boolean, List<DataFile>> sorted =
+                all.stream().collect(Collectors.partitioningBy(file -> Objects.equals(file.sortedBy(), order.label())));
+        List<DataFile> unsorted = requireNonNull(sorted.get(false));
+        boolean resort = !unsorted.isEmpty() && (thorough || bytes(unsorted) >= partition.bytes() * RESORT_MIN_SHARE);
+        return resort || !packable(requireNonNull(sorted.get(true))).isEmpty() ? all : packable(unsorted);
+    }
+
+    private List<DataFile> packable(List<DataFile> files) {
+        List<DataFile> small = files.stream().filter(this::isSmall).toList();
+        return small.size() > 1 && filesFor(bytes(small)) < small.size() ? small : List.of();
+    }
+
+    /**
+     * A rewrite may copy the whole partition, so a busy one waits until new small files are a large share of it. The largest small file is what the
+     * last compaction left, and does not count. So a growing partition is rewritten less and less often.
+     */
+    boolean paysWhileBusy(Partition partition) {
+        LongSummaryStatistics small = partition.files().values().stream()
+                .filter(this::isSmall)
+                .mapToLong(DataFile::bytes)
+                .summaryStatistics();
+        return small.getCount() >= BUSY_MIN_FILES
+                && small.getSum() - small.getMax() >= partition.bytes() * BUSY_MIN_SHARE;
+    }
+
+    static boolean isQuiet(Partition partition, Instant now) {
+        return !Instant.ofEpochMilli(partition.appendedMillis())
+                .plus(QUIET_AFTER)
+                .isAfter(now);
+    }
+
+    int filesFor(long bytes) {
+        return (int) Math.ceil(bytes / (fileBytes * TYPICAL_FILL));
+    }
+
+    private boolean isSmall(DataFile file) {
+        return file.bytes() < fileBytes * SMALL_BELOW;
+    }
+
+    static long bytes(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::bytes).sum();
+    }
+}

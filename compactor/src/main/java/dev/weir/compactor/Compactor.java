@@ -1,0 +1,159 @@
+package dev.weir.compactor;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.compactor.rewrite.Cancellation;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import dev.weir.table.partition.PartitionPath;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compaction and retention for a warehouse. Any number may run at once: of two that take the same files, one commits. */
+public final class Compactor {
+    private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
+    private static final Duration INTERVAL = Duration.ofSeconds(30);
+    private static final Duration RETRY_FAILED_AFTER = Duration.ofMinutes(10);
+    /** A thread keeps a page and a dictionary of every column in memory, whatever it spills. */
+    private static final long MIN_BYTES_PER_THREAD = 32L << 20;
+
+    private final Warehouse warehouse;
+    private final Function<TableName, TableSettings> settings;
+    private final MemoryBudget budget;
+    private final MeterRegistry meters;
+    private final Cancellation cancellation = new Cancellation();
+    private final CountDownLatch stopped = new CountDownLatch(1);
+
+    public Compactor(
+            Warehouse warehouse,
+            Function<TableName, TableSettings> settings,
+            MemoryBudget budget,
+            MeterRegistry meters) {
+        this.warehouse = warehouse;
+        this.settings = settings;
+        this.budget = budget;
+        this.meters = meters;
+    }
+
+    public static int threads(MemoryBudget budget) {
+        return (int) Math.max(
+                1, Math.min(Runtime.getRuntime().availableProcessors(), budget.bytes() / MIN_BYTES_PER_THREAD));
+    }
+
+    /** Returns the partitions that needed work, by table and path. One that failed does not stop the rest, nor does a table. */
+    public List<Outcome> pass(CompactOptions options) throws IOException {
+        for (TableName name : options.tables()) {
+            warehouse.table(name).requireExists();
+        }
+        List<Outcome> outcomes = new ArrayList<>();
+        for (TableName name : options.tables().isEmpty() ? warehouse.names() : options.tables()) {
+            outcomes.addAll(pass(name, options));
+        }
+        return outcomes;
+    }
+
+    private List<Outcome> pass(TableName name, CompactOptions options) {
+        Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
+        try {
+            cancellation.check();
+            TableView view = TableView.latest(warehouse.table(name));
+            if (view.snapshot().head().exists()) {
+                new TablePass(view, settings.apply(name), options, budget, outcomes::add)
+                        .run(threads(budget), cancellation);
+            }
+        } catch (CancellationException e) {
+            LOG.debug("{}: stopped", name);
+        } catch (WeirException | IOException e) {
+            outcomes.add(new Outcome(
+                    name,
+                    "",
+                    Outcome.Action.FAILED,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    e instanceof WeirException ? e.getMessage() : e.toString()));
+        }
+        if (!options.dryRun()) {
+            outcomes.forEach(this::count);
+        }
+        return outcomes.stream()
+                .sorted(Comparator.comparing(Outcome::partition))
+                .toList();
+    }
+
+    private void count(Outcome outcome) {
+        if (outcome.action() == Outcome.Action.BUSY) {
+            return;
+        }
+        Tags table = Tags.of("table", outcome.table().toString());
+        meters.counter(
+                        "weir.compaction.partitions",
+                        table.and("outcome", outcome.action().name().toLowerCase(Locale.ROOT)))
+                .increment();
+        if (outcome.problem() == null) {
+            meters.counter("weir.compaction.files.removed", table)
+                    .increment(Math.max(0, outcome.filesBefore() - outcome.filesAfter()));
+            meters.counter("weir.compaction.written.bytes", table)
+                    .increment((double) (outcome.bytesAfter() - outcome.copiedBytes()));
+        }
+    }
+
+    /** Makes passes until {@link #stop}. */
+    public void run() throws InterruptedException {
+        Map<TableName, Instant> failedAt = new HashMap<>();
+        do {
+            try {
+                failedAt.values().removeIf(time -> time.plus(RETRY_FAILED_AFTER).isBefore(Instant.now()));
+                for (TableName name : warehouse.names()) {
+                    for (Outcome outcome :
+                            failedAt.containsKey(name) ? List.<Outcome>of() : pass(name, CompactOptions.DEFAULT)) {
+                        log(outcome);
+                        if (outcome.action() == Outcome.Action.FAILED) {
+                            failedAt.put(name, Instant.now());
+                        }
+                    }
+                }
+            } catch (IOException e) {
+                LOG.warn("could not list the tables of {}: {}", warehouse.root(), e.toString());
+            }
+        } while (!stopped.await(INTERVAL.toMillis(), TimeUnit.MILLISECONDS));
+    }
+
+    private static void log(Outcome outcome) {
+        String where = PartitionPath.join(outcome.table().toString(), outcome.partition());
+        switch (outcome.action()) {
+            case FAILED -> LOG.error("{} was left as it is: {}", where, outcome.problem());
+            case EXPIRED -> LOG.info("{} is past its retention and was dropped", where);
+            case COMPACTED, SORTED ->
+                LOG.info("{}: {} files became {}", where, outcome.filesBefore(), outcome.filesAfter());
+            case BUSY, SUPERSEDED -> LOG.debug("{}: {}", where, outcome.action());
+        }
+    }
+
+    /** Ends {@link #run}, or a pass, after the input file in hand. Unfinished partitions stay as they were. */
+    public void stop() {
+        cancellation.cancel();
+        stopped.countDown();
+    }
+}

@@ -1,0 +1,143 @@
+package dev.weir.compactor;
+
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.sort.Sorter;
+import dev.weir.columnar.splice.Splicer;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.BufferPool;
+import dev.weir.columnar.write.FileSeries;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.columnar.write.SealedFile;
+import dev.weir.columnar.write.WriteOptions;
+import dev.weir.compactor.rewrite.CrossCheck;
+import dev.weir.compactor.rewrite.Parallel;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.SortOrder;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Rewrite;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.parquet.io.LocalInputFile;
+
+/** Writes the rows of some files of one partition again, as few files. */
+final class Packer {
+    /** A lane ends in a part-filled file whose rows are written twice, so it must be long enough to pay for that. */
+    private static final int MIN_FILES_PER_LANE = 2;
+
+    private final PendingRewrite rewrite;
+    private final StructType columns;
+    private final WriteOptions options;
+    private final MemoryBudget budget;
+    private final List<DataFile> inputs;
+    private final CrossCheck check;
+    private final Progress progress;
+
+    Packer(
+            PendingRewrite rewrite,
+            List<DataFile> inputs,
+            WriteOptions options,
+            MemoryBudget budget,
+            Progress progress) {
+        this.rewrite = rewrite;
+        this.columns = rewrite.base().definition().dataColumns();
+        this.inputs = inputs;
+        this.options = options;
+        this.budget = budget;
+        this.progress = progress;
+        this.check = CrossCheck.sameRowsAs(inputs);
+    }
+
+    void commit() throws IOException {
+        inputs.forEach(rewrite::retire);
+        rewrite.commit(Rewrite.Operation.COMPACT, check);
+    }
+
+    void sort(SortOrder order, long memoryBytes, FileSeries.Sink sink) throws IOException {
+        try (BufferPool pool = new BufferPool(budget, columns, options);
+                Sorter sorter = new Sorter(columns, order.columns(), budget, memoryBytes)) {
+            Batch batch = new Batch(columns);
+            read(inputs, file -> {
+                for (BatchReader reader = new BatchReader(file, batch, file.footer().row_groups); reader.next(); ) {
+                    sorter.add(batch);
+                }
+            });
+            FileSeries series = new FileSeries(pool, sink);
+            sorter.drainTo(series);
+            series.endFile();
+        }
+    }
+
+    /** Each thread takes a lane of neighbouring files, which keeps whatever order the rows arrived in. */
+    void splice(int threads, FileSeries.Sink sink) throws IOException {
+        int count = (int) Math.max(
+                1, Math.min(threads, CompactionPolicy.bytes(inputs) / options.fileBytes() / MIN_FILES_PER_LANE));
+        List<Lane> lanes = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            lanes.add(new Lane(inputs.subList(inputs.size() * i / count, inputs.size() * (i + 1) / count), sink));
+        }
+        try {
+            Parallel.forEach(lanes, count, lane -> read(lane.files, lane.splicer::append));
+            Lane fullest = Collections.max(
+                    lanes, Comparator.comparingLong(lane -> lane.series.buffer().maxBytes()));
+            for (Lane lane : lanes) {
+                if (lane != fullest) {
+                    lane.handLastFileTo(fullest);
+                }
+            }
+            fullest.series.endFile();
+        } finally {
+            for (Lane lane : lanes) {
+                lane.series.pool().close();
+            }
+        }
+    }
+
+    private final class Lane {
+        final List<DataFile> files;
+        final FileSeries series;
+        final Splicer splicer;
+
+        Lane(List<DataFile> files, FileSeries.Sink sink) {
+            this.files = files;
+            this.series = new FileSeries(new BufferPool(budget, columns, options), sink);
+            this.splicer = new Splicer(series);
+        }
+
+        void handLastFileTo(Lane other) throws IOException {
+            if (series.buffer().rows() == 0) {
+                return;
+            }
+            Path path = budget.scratch().newFile();
+            try {
+                try (SealedFile last = series.buffer().seal();
+                        OutputStream out = new BufferedOutputStream(Files.newOutputStream(path))) {
+                    last.writeTo(out);
+                }
+                try (ParquetFile last = ParquetFile.open(new LocalInputFile(path), path.toString())) {
+                    other.splicer.append(last);
+                }
+            } finally {
+                Files.delete(path);
+            }
+        }
+    }
+
+    private void read(List<DataFile> files, Parallel.Task<ParquetFile> reader) throws IOException {
+        for (DataFile file : files) {
+            try (ParquetFile input = rewrite.openInput(file)) {
+                check.addInput(input);
+                reader.run(input);
+            }
+            progress.advance(file.bytes());
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.weir.compactor;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.write.FileSeries;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.compactor.rewrite.Cancellation;
+import dev.weir.compactor.rewrite.CrossCheck;
+import dev.weir.compactor.rewrite.Parallel;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.SortOrder;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Rewrite;
+import dev.weir.table.partition.PartitionTime;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** One pass over one table. Each partition is its own commit, so one that fails or loses a race costs the others nothing. */
+final class TablePass {
+    private final TableView view;
+    private final TableName name;
+    private final TableSettings settings;
+    private final CompactOptions options;
+    private final MemoryBudget budget;
+    private final CompactionPolicy policy;
+    private final Consumer<Outcome> outcomes;
+
+    private record Job(Partition partition, List<DataFile> inputs) {
+        long bytes() {
+            return CompactionPolicy.bytes(inputs);
+        }
+    }
+
+    TablePass(
+            TableView view,
+            TableSettings settings,
+            CompactOptions options,
+            MemoryBudget budget,
+            Consumer<Outcome> outcomes) {
+        this.view = view;
+        this.name = view.table().name();
+        this.settings = settings;
+        this.options = options;
+        this.budget = budget;
+        this.policy = new CompactionPolicy(settings.write().fileBytes(), SortOrder.of(settings, view.definition()));
+        this.outcomes = outcomes;
+    }
+
+    void run(int threads, Cancellation cancellation) throws IOException {
+        Instant now = view.table().environment().clock().instant();
+        Predicate<Partition> isExpired = expiry(now);
+        List<Partition> expired = new ArrayList<>();
+        List<Job> jobs = new ArrayList<>();
+        for (Partition partition : view.snapshot().partitions()) {
+            if (!options.shard().owns(name, partition.path())) {
+                continue;
+            }
+            List<DataFile> inputs = policy.inputs(partition, options.includeBusy());
+            boolean due = options.includeBusy()
+                    || CompactionPolicy.isQuiet(partition, now)
+                    || policy.paysWhileBusy(partition);
+            if (isExpired.test(partition)) {
+                expired.add(partition);
+            } else if (!inputs.isEmpty() && due) {
+                jobs.add(new Job(partition, inputs));
+            } else if (!inputs.isEmpty()) {
+                outcomes.accept(Outcome.unchanged(name, partition, Outcome.Action.BUSY, null));
+            }
+        }
+        expire(expired);
+        jobs.sort(Comparator.comparingLong(Job::bytes).reversed());
+        long totalBytes = jobs.stream().mapToLong(Job::bytes).sum();
+        Progress progress = new Progress(name, totalBytes, cancellation);
+        long sortBytes = budget.bytes() / Math.max(1, Math.min(threads, jobs.size()));
+        Parallel.forEach(jobs, threads, job -> {
+            int lanes = (int) Math.round((double) threads * job.bytes() / Math.max(1, totalBytes));
+            outcomes.accept(
+                    options.dryRun()
+                            ? done(job, policy.filesFor(job.bytes()), job.bytes())
+                            : compact(job, lanes, sortBytes, progress));
+        });
+    }
+
+    private Predicate<Partition> expiry(Instant now) {
+        Duration retention = settings.retention();
+        if (retention == null) {
+            return partition -> false;
+        }
+        if (PartitionTime.eventTimeKey(view.definition()) == null) {
+            throw new WeirException(
+                    name
+                            + " has retention but no partition by time; remove retention, or partition by day(column) or a date column");
+        }
+        PartitionTime time = new PartitionTime(view.definition());
+        return partition -> {
+            Instant end = time.endOf(partition.path());
+            return end != null && !end.isAfter(now.minus(retention));
+        };
+    }
+
+    private void expire(List<Partition> partitions) throws IOException {
+        if (!options.dryRun() && !partitions.isEmpty()) {
+            try (PendingRewrite rewrite = new PendingRewrite(view)) {
+                partitions.forEach(partition -> rewrite.drop(partition.path()));
+                rewrite.commit(Rewrite.Operation.RETENTION, CrossCheck.rows(0));
+            } catch (CommitRefusedException e) {
+                partitions.forEach(partition ->
+                        outcomes.accept(Outcome.unchanged(name, partition, Outcome.Action.SUPERSEDED, e.getMessage())));
+                return;
+            }
+        }
+        partitions.forEach(partition -> outcomes.accept(new Outcome(
+                name,
+                partition.path(),
+                Outcome.Action.EXPIRED,
+                partition.files().size(),
+                partition.bytes(),
+                0,
+                0,
+                0,
+                null)));
+    }
+
+    private Outcome compact(Job job, int lanes, long sortBytes, Progress progress) throws IOException {
+        Partition partition = job.partition();
+        try (PendingRewrite rewrite = new PendingRewrite(view)) {
+            Packer packer = new Packer(rewrite, job.inputs(), settings.write(), budget, progress);
+            boolean whole = job.inputs().size() == partition.files().size();
+            FileSeries.Sink sink =
+                    rewrite.sink(partition.path(), whole ? policy.order().label() : null);
+            if (policy.order().isEmpty()) {
+                packer.splice(lanes, sink);
+            } else {
+                packer.sort(policy.order(), sortBytes, sink);
+            }
+            packer.commit();
+            return done(job, rewrite.added().size(), CompactionPolicy.bytes(rewrite.added()));
+        } catch (CommitRefusedException e) {
+            return Outcome.unchanged(name, partition, Outcome.Action.SUPERSEDED, e.getMessage());
+        } catch (WeirException | FileNotFoundException e) {
+            return Outcome.unchanged(name, partition, Outcome.Action.FAILED, e.getMessage());
+        }
+    }
+
+    private Outcome done(Job job, int newFiles, long newBytes) {
+        Partition partition = job.partition();
+        int files = partition.files().size();
+        long keptBytes = partition.bytes() - job.bytes();
+        return new Outcome(
+                name,
+                partition.path(),
+                policy.order().isEmpty() ? Outcome.Action.COMPACTED : Outcome.Action.SORTED,
+                files,
+                partition.bytes(),
+                files - job.inputs().size() + newFiles,
+                keptBytes + newBytes,
+                keptBytes,
+                null);
+    }
+}

@@ -1,0 +1,5 @@
+/** Decides which partitions to pack, sort or drop, and does it. */
+@NullMarked
+package dev.weir.compactor;
+
+import org.jspecify.annotations.NullMarked;

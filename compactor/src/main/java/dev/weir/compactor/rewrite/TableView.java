@@ -1,0 +1,57 @@
+package dev.weir.compactor.rewrite;
+
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Snapshot;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+
+/** A table at one ledger version. */
+public record TableView(Table table, Snapshot snapshot) {
+    public static TableView latest(Table table) throws IOException {
+        return new TableView(table, table.ledger().snapshot());
+    }
+
+    public TableDefinition definition() {
+        return snapshot.head().requireDefinition();
+    }
+
+    public interface Access<T> {
+        T at(String path) throws IOException;
+    }
+
+    public ParquetFile open(DataFile file) throws IOException {
+        return access(file, path -> ParquetFile.open(table.store().open(path), path));
+    }
+
+    public ParquetFile openFooter(DataFile file) throws IOException {
+        return access(file, path -> ParquetFile.openFooter(table.store().open(path), path));
+    }
+
+    /**
+     * Finds a file, following it if the reconciler moves it meanwhile.
+     *
+     * @throws CommitRefusedException if it is gone because a later commit retired it
+     */
+    public <T> T access(DataFile file, Access<T> access) throws IOException {
+        Partition partition = snapshot.partition(file.partition());
+        for (int attempt = 0; ; attempt++) {
+            try {
+                return access.at(table.locate(partition, file));
+            } catch (FileNotFoundException | NoSuchFileException e) {
+                partition = table.ledger().snapshot().partition(file.partition());
+                if (!partition.files().containsKey(file.name())) {
+                    throw new CommitRefusedException("another rewrite changed " + partition.describe() + " meanwhile");
+                }
+                if (attempt == 2) {
+                    throw e;
+                }
+            }
+        }
+    }
+}
