@@ -1,12 +1,19 @@
 package dev.weir.sync;
 
 import dev.weir.columnar.WeirException;
+import dev.weir.sync.attach.Attached;
+import dev.weir.sync.attach.Attacher;
 import dev.weir.sync.catalog.CatalogUnreachableException;
+import dev.weir.sync.catalog.ColumnSummary;
+import dev.weir.sync.hive.ColumnStatisticsWriter;
 import dev.weir.sync.hive.HiveCatalog;
+import dev.weir.sync.hive.ListedTables;
 import dev.weir.sync.reconcile.ForeignFiles;
 import dev.weir.sync.reconcile.Progress;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.Timing;
+import dev.weir.sync.verify.Verdict;
+import dev.weir.sync.verify.Verifier;
 import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.TableName;
@@ -139,6 +146,35 @@ public final class CatalogSync implements Closeable {
     /** Needs no metastore. */
     public Progress progress(Table table) throws IOException {
         return Reconciler.progress(table);
+    }
+
+    /**
+     * Takes over a table of the metastore, or a directory of Parquet files, in place.
+     *
+     * @param location null to take the metastore's, or else the table's place in the warehouse
+     */
+    public Attached attach(TableName name, @Nullable String location) throws IOException {
+        Table table = new Attacher(warehouse, listedTables()).attach(name, location);
+        pass(table);
+        return Attacher.summarize(table);
+    }
+
+    public Verdict verify(Table table) throws IOException {
+        return new Verifier(table.requireExists(), listedTables()).verify();
+    }
+
+    /** Shows the table, and stores its column statistics in the metastore. */
+    public void putStatistics(Table table, Map<String, ColumnSummary> columns) throws IOException {
+        if (catalog == null) {
+            throw new WeirException(
+                    "statistics are kept in the metastore, and the config names none; set metastore.uri");
+        }
+        show(table);
+        new ColumnStatisticsWriter(catalog).put(table.name(), table.ledger().snapshot(), columns);
+    }
+
+    private @Nullable ListedTables listedTables() {
+        return catalog == null ? null : new ListedTables(catalog);
     }
 
     private Reconciler reconciler(Table table) {

@@ -150,11 +150,13 @@ public final class Reconciler {
         List<String> known = paths(snapshot);
         changed.addAll(listing.unlisted(known));
         NavigableSet<String> partitions = new TreeSet<>(known);
-        for (String home : PartitionTree.homes(table, definition)) {
-            if (!partitions.contains(home)) {
-                pass.suspect(home, Set.of());
-            }
+        Set<String> unknown = new TreeSet<>(PartitionTree.homes(table, definition));
+        unknown.removeAll(partitions);
+        if (!unknown.isEmpty() && definition.properties().containsKey(TableDefinition.LISTED_ONLY)) {
+            // Dropping a partition of an external table leaves its files, and they must not come back.
+            listing.unlisted(List.copyOf(unknown)).forEach(unknown::remove);
         }
+        unknown.forEach(home -> pass.suspect(home, Set.of()));
         String from = partitions.size() <= SWEPT_PARTITIONS ? "" : lease.state().sweptTo();
         List<String> swept =
                 partitions.tailSet(from).stream().limit(SWEPT_PARTITIONS).toList();

@@ -23,6 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableDefinition(
         StructType columns, List<PartitionKey> partitionBy, ZoneId timeZone, Map<String, String> properties) {
+    /** The property of a table whose files were there before its ledger. */
+    public static final String ATTACHED = "attached";
+
+    /** The property of a table in which a directory is a partition only once the metastore lists it. */
+    public static final String LISTED_ONLY = "listedOnly";
+
     public TableDefinition {
         partitionBy = List.copyOf(partitionBy);
         timeZone = timeZone.normalized();

@@ -44,10 +44,14 @@ final class EntryLog {
     /** A missing entry would look like the end of the ledger, and the next commit would take its place. */
     void checkNoGapAfter(long version) throws IOException {
         if (store.stat(path(version + 2)) != null && store.stat(path(version + 1)) == null) {
-            throw new WeirException(
-                    path(version + 1)
-                            + " is missing, but later commits exist; restore it from a backup or from the store's earlier versions");
+            throw missing(version + 1);
         }
+    }
+
+    WeirException missing(long version) {
+        return new WeirException(
+                path(version)
+                        + " is missing, but later commits exist; restore it from a backup or from the store's earlier versions");
     }
 
     void checkStillHolds(Head head) throws IOException {

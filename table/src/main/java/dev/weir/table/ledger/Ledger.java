@@ -76,6 +76,19 @@ public final class Ledger {
         return latest;
     }
 
+    /** The table at a version, from the entries alone: no checkpoint is trusted, and every entry is checked. */
+    public Snapshot replay(long version) throws IOException {
+        SnapshotBuilder builder = new SnapshotBuilder(Snapshot.EMPTY);
+        while (builder.head().version() < version) {
+            Entry entry = log.after(builder.head());
+            if (entry == null) {
+                throw log.missing(builder.head().version() + 1);
+            }
+            builder.apply(entry);
+        }
+        return builder.build();
+    }
+
     /** The entry with this number, or null if there is none yet. */
     public @Nullable Entry entry(long version) throws IOException {
         return log.read(version);

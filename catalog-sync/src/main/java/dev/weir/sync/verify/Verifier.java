@@ -1,0 +1,211 @@
+package dev.weir.sync.verify;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.read.UnreadableFileException;
+import dev.weir.sync.catalog.Listing;
+import dev.weir.sync.hive.ListedTables;
+import dev.weir.sync.reconcile.Directory;
+import dev.weir.sync.reconcile.ForeignFiles;
+import dev.weir.sync.reconcile.Inventory;
+import dev.weir.sync.reconcile.PartitionTree;
+import dev.weir.sync.reconcile.Reconciler;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.store.FileInfo;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that readers see exactly the live files. A partition that is in use is looked at again before it is blamed. */
+public final class Verifier {
+    private static final int LOOKS = 8;
+    private static final Duration PAUSE = Duration.ofMillis(400);
+    /** How long a running sync may take to act on a commit. */
+    private static final long SETTLING_MILLIS = 3_000;
+
+    private final Table table;
+    private final @Nullable ListedTables metastore;
+    private final Set<String> soundFiles = new HashSet<>();
+
+    public Verifier(Table table, @Nullable ListedTables metastore) {
+        this.table = table;
+        this.metastore = metastore;
+    }
+
+    /** A difference counts only if every look finds one in the same partition. */
+    public Verdict verify() throws IOException {
+        Map<String, List<String>> standing = null;
+        Snapshot snapshot = table.ledger().snapshot();
+        for (int look = 1; ; look++) {
+            Map<String, List<String>> found = look(snapshot, standing == null ? null : standing.keySet());
+            standing = found;
+            Snapshot latest = table.ledger().snapshot();
+            boolean busy = table.environment().clock().millis() - latest.head().timeMillis() < SETTLING_MILLIS;
+            if (found.isEmpty() || look == LOOKS || (look > 1 && !busy)) {
+                break;
+            }
+            pause();
+            snapshot = table.ledger().snapshot();
+        }
+        List<String> differences = new ArrayList<>(checkEntries(snapshot));
+        standing.values().forEach(differences::addAll);
+        return new Verdict(
+                table.name().toString(),
+                snapshot.version(),
+                snapshot.partitions().size(),
+                snapshot.files().count(),
+                snapshot.files().mapToLong(DataFile::rows).sum(),
+                Reconciler.progress(table).away().size(),
+                differences);
+    }
+
+    /** Checkpoints hide a damaged entry from everyone else. */
+    private List<String> checkEntries(Snapshot snapshot) throws IOException {
+        try {
+            return table.ledger().replay(snapshot.version()).partitions().equals(snapshot.partitions())
+                    ? List.of()
+                    : List.of("a checkpoint in " + table.layout().ledger()
+                            + " disagrees with the commits; delete the checkpoint files");
+        } catch (WeirException e) {
+            return List.of(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** By partition, or by {@code /} for the table itself. */
+    private Map<String, List<String>> look(Snapshot snapshot, @Nullable Set<String> only) throws IOException {
+        TableDefinition definition = snapshot.head().requireDefinition();
+        Map<String, List<String>> found = new TreeMap<>();
+        Listing listed = metastore == null ? null : metastore.read(table.name());
+        if (metastore != null && listed == null) {
+            found.put("/", List.of("the table is not in the metastore; run weir sync --once"));
+        } else if (listed != null
+                && !(listed.columns().toString().equals(definition.dataColumns().toString())
+                        && listed.partitionColumns()
+                                .toString()
+                                .equals(definition.partitionColumns().toString()))) {
+            found.put(
+                    "/",
+                    List.of("the metastore has the columns " + listed.columns() + " by " + listed.partitionColumns()
+                            + ", and the ledger " + definition.dataColumns() + " by " + definition.partitionColumns()));
+        }
+        Set<String> paths = new TreeSet<>();
+        snapshot.partitions().forEach(partition -> paths.add(partition.path()));
+        if (!definition.properties().containsKey(TableDefinition.LISTED_ONLY)) {
+            paths.addAll(PartitionTree.homes(table, definition));
+        }
+        if (listed != null) {
+            Set<String> names = paths.stream().map(ListedTables::respell).collect(Collectors.toSet());
+            listed.partitions().keySet().stream()
+                    .filter(name -> !names.contains(ListedTables.respell(name)))
+                    .forEach(paths::add);
+        }
+        if (only != null && !only.contains("/")) {
+            paths.retainAll(only);
+        }
+        Set<String> unsettled = new HashSet<>(Reconciler.progress(table).unsettled());
+        for (String path : paths) {
+            List<String> differences = check(snapshot, snapshot.partition(path), listed, unsettled.contains(path));
+            if (!differences.isEmpty()) {
+                found.put(
+                        path,
+                        differences.stream()
+                                .map(difference -> PartitionPath.describe(path) + ": " + difference)
+                                .toList());
+            }
+        }
+        return found;
+    }
+
+    private List<String> check(Snapshot snapshot, Partition partition, @Nullable Listing listed, boolean unsettled)
+            throws IOException {
+        String path = partition.path();
+        List<String> differences = new ArrayList<>();
+        Listing.Entry entry = listed == null
+                ? null
+                : listed.partitions().getOrDefault(path, listed.partitions().get(ListedTables.respell(path)));
+        String generation = entry == null ? Directory.HOME : Directory.generationAt(table, path, entry.location());
+        if (entry != null && generation == null) {
+            return List.of("the metastore has it at " + entry.location() + ", which is not Weir's");
+        }
+        if (entry == null && partition.dropped() && unsettled) {
+            return List.of();
+        }
+        if (listed != null && entry == null && !partition.dropped()) {
+            differences.add("not in the metastore; run weir sync --once");
+        } else if (entry != null
+                && !partition.dropped()
+                && !entry.equals(new Listing.Entry(
+                        entry.location(), partition.rows(), partition.files().size(), partition.bytes()))) {
+            differences.add("the metastore has " + entry.rows() + " rows in " + entry.files() + " files of "
+                    + entry.bytes() + " bytes, and the ledger " + partition.rows() + " in "
+                    + partition.files().size() + " of " + partition.bytes() + "; run weir sync --once");
+        }
+        Directory shown = Directory.list(table, Objects.requireNonNull(generation), path);
+        Inventory inventory = new Inventory(
+                snapshot.head(), partition, table.ledger().snapshot().partition(path), Map.of(generation, shown));
+        for (DataFile file : partition.files().values()) {
+            FileInfo copy = shown.copyOf(file);
+            String fault = copy == null
+                    ? shown.path(
+                                    file.foreign() == null
+                                            ? file.name()
+                                            : file.foreign().name()) + " is missing"
+                    : checkContent(shown.path(copy.name()), copy, file);
+            if (fault != null) {
+                differences.add(fault);
+            }
+        }
+        inventory
+                .staleIn(shown)
+                .forEach(file -> differences.add(
+                        shown.path(file.name()) + " is not live, but readers see it; run weir sync --once"));
+        inventory
+                .strangersIn(shown)
+                .forEach(file -> differences.add(shown.path(file.name())
+                        + " is not in the ledger; weir sync --once adopts it if it is Parquet"));
+        return differences;
+    }
+
+    private @Nullable String checkContent(String path, FileInfo copy, DataFile file) throws IOException {
+        if (copy.bytes() != file.bytes()) {
+            return path + " has " + copy.bytes() + " bytes, and the ledger says " + file.bytes();
+        }
+        try {
+            long rows = soundFiles.contains(path) ? file.rows() : ForeignFiles.PARQUET.rows(table.store(), path);
+            if (rows != file.rows()) {
+                return path + " has " + rows + " rows, and the ledger says " + file.rows();
+            }
+            soundFiles.add(path);
+            return null;
+        } catch (UnreadableFileException e) {
+            return e.getMessage();
+        } catch (FileNotFoundException | NoSuchFileException e) {
+            return path + " is missing";
+        }
+    }
+
+    private void pause() throws InterruptedIOException {
+        try {
+            table.environment().sleeper().sleep(PAUSE);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+    }
+}
