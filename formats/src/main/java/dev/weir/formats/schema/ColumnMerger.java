@@ -38,6 +38,11 @@ public final class ColumnMerger {
         return merged;
     }
 
+    /** The type of a new column for values of this shape, or null if the rules keep no part of them. */
+    public static @Nullable DataType keptPart(DataType shape, FieldScope scope) {
+        return mergeType(null, shape, scope, 1);
+    }
+
     public static SchemaConflictException tooManyColumns() {
         return new SchemaConflictException("the records need more than " + Limits.COLUMNS
                 + " columns, nested ones included; choose the fields to keep with `include` or `exclude`");

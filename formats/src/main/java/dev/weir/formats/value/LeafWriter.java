@@ -78,6 +78,11 @@ public final class LeafWriter {
                 : null;
     }
 
+    /** The largest value of an integer column, or unscaled value of a decimal one. */
+    public long max() {
+        return max;
+    }
+
     public void text(int position, String text) throws BadRecordException {
         byte[] bytes = text.getBytes(UTF_8);
         validText(position, bytes, 0, bytes.length);
@@ -163,6 +168,24 @@ public final class LeafWriter {
             vector.set(position, Double.doubleToRawLongBits(value));
         } else {
             number(position, Double.toString(value));
+        }
+    }
+
+    /** A column that is not a double takes the digits that the value prints as. */
+    public void floating(int position, float value) throws BadRecordException {
+        if (target == Target.DOUBLE) {
+            floating(position, (double) value);
+        } else {
+            number(position, Float.toString(value));
+        }
+    }
+
+    /** Days since 1970, for a date column. */
+    public void day(int position, int day) throws BadRecordException {
+        if (day >= TimeReader.FIRST_DAY && day < TimeReader.END_DAY) {
+            vector.set(position, day);
+        } else {
+            epoch(position, day, TimeUnit.DAYS);
         }
     }
 

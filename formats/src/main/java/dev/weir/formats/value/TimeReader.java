@@ -18,8 +18,10 @@ import org.slf4j.LoggerFactory;
 /** Turns text and numbers into the values of one date or timestamp column. */
 final class TimeReader {
     private static final int SECONDS_PER_DAY = 86_400;
-    private static final long FIRST_MICROS = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
-    private static final long END_MICROS = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
+    static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+    static final long END_DAY = LocalDate.of(10_000, 1, 1).toEpochDay();
+    private static final long FIRST_MICROS = FIRST_DAY * MICROS_PER_DAY;
+    private static final long END_MICROS = END_DAY * MICROS_PER_DAY;
 
     private final String path;
     private final boolean date;

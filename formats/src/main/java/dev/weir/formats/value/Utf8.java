@@ -32,6 +32,17 @@ public final class Utf8 {
         return true;
     }
 
+    /** As {@link #isValid}, and quicker for ASCII. A word must be readable from any byte of the range. */
+    public static boolean isValidPadded(byte[] bytes, int from, int to) {
+        long bits = 0;
+        int at = from;
+        for (; at + Long.BYTES <= to; at += Long.BYTES) {
+            bits |= Words.getLong(bytes, at);
+        }
+        bits |= Words.getLong(bytes, at) & ((1L << ((to - at) * Byte.SIZE)) - 1);
+        return (bits & HIGH_BITS) == 0 || isValid(bytes, from, to);
+    }
+
     /** The length of the multi-byte character that starts here, or 0 if it is invalid or cut off. */
     public static int sequenceLength(byte[] bytes, int at, int to) {
         int first = bytes[at] & 0xFF;

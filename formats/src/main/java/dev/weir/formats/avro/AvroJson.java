@@ -1,0 +1,89 @@
+package dev.weir.formats.avro;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Limits;
+import dev.weir.formats.binary.BinaryCursor;
+import dev.weir.formats.binary.JsonText;
+import java.io.IOException;
+import org.apache.avro.Schema;
+
+/** Writes an Avro value as JSON. A union with several branches is an object with one member, as its struct would be. */
+final class AvroJson {
+    private AvroJson() {}
+
+    static void print(BinaryCursor in, Schema schema, JsonGenerator out, int depth)
+            throws BadRecordException, IOException {
+        JsonText.checkLength(out);
+        Limits.checkNesting(depth);
+        AvroKind kind = AvroKind.of(schema);
+        switch (kind) {
+            case NULL -> out.writeNull();
+            case BOOLEAN -> out.writeBoolean(AvroValues.bool(in));
+            case INT, LONG -> out.writeNumber(AvroValues.integer(in, schema));
+            case FLOAT -> out.writeNumber(Float.intBitsToFloat(in.fixed32()));
+            case DOUBLE -> out.writeNumber(Double.longBitsToDouble(in.fixed64()));
+            case STRING, TIMESTAMP_TEXT -> out.writeString(JsonText.string(in, in.zigzag()));
+            case ENUM ->
+                out.writeString(schema.getEnumSymbols()
+                        .get(AvroValues.index(in, schema.getEnumSymbols().size())));
+            case DECIMAL, BIG_DECIMAL -> out.writeNumber(AvroValues.decimal(in, schema));
+            case UUID_BYTES -> out.writeString(AvroValues.uuid(in));
+            case DATE, TIME, TIMESTAMP, LOCAL_TIMESTAMP -> out.writeString(AvroValues.time(in, schema, kind));
+            case BYTES -> {
+                int from = in.take(AvroValues.length(in, schema));
+                out.writeBinary(in.bytes, from, in.at - from);
+            }
+            case DURATION -> {
+                out.writeStartObject();
+                for (String part : AvroShape.DURATION_PARTS) {
+                    out.writeNumberField(part, Integer.toUnsignedLong(in.fixed32()));
+                }
+                out.writeEndObject();
+            }
+            case RECORD -> {
+                out.writeStartObject();
+                for (Schema.Field field : schema.getFields()) {
+                    out.writeFieldName(field.name());
+                    print(in, field.schema(), out, depth + 1);
+                }
+                out.writeEndObject();
+            }
+            case ARRAY -> {
+                out.writeStartArray();
+                printElements(in, schema, out, depth);
+                out.writeEndArray();
+            }
+            case MAP -> {
+                out.writeStartObject();
+                printElements(in, schema, out, depth);
+                out.writeEndObject();
+            }
+            case UNION -> printUnion(in, schema, out, depth);
+        }
+    }
+
+    private static void printElements(BinaryCursor in, Schema schema, JsonGenerator out, int depth)
+            throws BadRecordException, IOException {
+        boolean map = schema.getType() == Schema.Type.MAP;
+        for (long count = AvroValues.block(in, 1); count > 0; count = count > 1 ? count - 1 : AvroValues.block(in, 1)) {
+            if (map) {
+                out.writeFieldName(JsonText.string(in, in.zigzag()));
+            }
+            print(in, map ? schema.getValueType() : schema.getElementType(), out, depth + 1);
+        }
+    }
+
+    private static void printUnion(BinaryCursor in, Schema union, JsonGenerator out, int depth)
+            throws BadRecordException, IOException {
+        Schema branch = AvroValues.branch(in, union);
+        if (branch.getType() == Schema.Type.NULL || AvroShape.branches(union).size() == 1) {
+            print(in, branch, out, depth);
+            return;
+        }
+        out.writeStartObject();
+        out.writeFieldName(AvroShape.branchName(union, branch));
+        print(in, branch, out, depth + 1);
+        out.writeEndObject();
+    }
+}

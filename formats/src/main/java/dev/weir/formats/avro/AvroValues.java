@@ -1,0 +1,163 @@
+package dev.weir.formats.avro;
+
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Limits;
+import dev.weir.formats.binary.BinaryCursor;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+
+/** Avro's encodings, for code that is not tied to a column. */
+final class AvroValues {
+    /** Arithmetic on a number costs the square of its length. */
+    private static final int MAX_DECIMAL_BYTES = 400;
+
+    private AvroValues() {}
+
+    static boolean bool(BinaryCursor in) throws BadRecordException {
+        byte b = in.readByte();
+        if ((b & ~1) != 0) {
+            throw in.malformed("a boolean is " + b);
+        }
+        return b == 1;
+    }
+
+    static long integer(BinaryCursor in, Schema schema) throws BadRecordException {
+        return schema.getType() == Schema.Type.INT ? int32(in) : in.zigzag();
+    }
+
+    static int int32(BinaryCursor in) throws BadRecordException {
+        long value = in.zigzag();
+        if (value != (int) value) {
+            throw in.malformed("an int is " + value);
+        }
+        return (int) value;
+    }
+
+    static int branchOfTwo(BinaryCursor in) throws BadRecordException {
+        byte b = in.readByte();
+        if ((b & ~2) != 0) {
+            throw in.malformed("a union of 2 has another index");
+        }
+        return b >> 1;
+    }
+
+    /** Which of so many branches or symbols follows. */
+    static int index(BinaryCursor in, int count) throws BadRecordException {
+        long index = in.zigzag();
+        if (index < 0 || index >= count) {
+            throw in.malformed("a union or enum of " + count + " has the index " + index);
+        }
+        return (int) index;
+    }
+
+    /** The number of elements in the next block of an array or map; zero ends it. */
+    static long block(BinaryCursor in, int leavesEach) throws BadRecordException {
+        long count = in.zigzag();
+        if (count < 0) {
+            // The block's size in bytes follows.
+            in.zigzag();
+            count = count == Long.MIN_VALUE ? Long.MAX_VALUE : -count;
+        }
+        in.countElements(count, leavesEach);
+        return count;
+    }
+
+    /** Of a string, bytes or a fixed. */
+    static long length(BinaryCursor in, Schema schema) throws BadRecordException {
+        return schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : in.zigzag();
+    }
+
+    static BigInteger unscaled(BinaryCursor in, long length) throws BadRecordException {
+        int from = in.take(length);
+        if (length == 0 || length > MAX_DECIMAL_BYTES) {
+            throw in.malformed("a decimal has " + length + " bytes");
+        }
+        return new BigInteger(in.bytes, from, (int) length);
+    }
+
+    static BigDecimal decimal(BinaryCursor in, Schema schema) throws BadRecordException {
+        long length = length(in, schema);
+        if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
+            return new BigDecimal(unscaled(in, length), decimal.getScale());
+        }
+        long end = in.at + length;
+        BigInteger unscaled = unscaled(in, in.zigzag());
+        long scale = in.zigzag();
+        if (in.at != end || scale != (int) scale) {
+            throw in.malformed("a big-decimal is not a number and a scale");
+        }
+        return new BigDecimal(unscaled, (int) scale);
+    }
+
+    static String uuid(BinaryCursor in) throws BadRecordException {
+        return new UUID(Long.reverseBytes(in.fixed64()), Long.reverseBytes(in.fixed64())).toString();
+    }
+
+    /** A date, time or timestamp in ISO 8601. */
+    static String time(BinaryCursor in, Schema schema, AvroKind kind) throws BadRecordException {
+        long count = integer(in, schema);
+        ChronoUnit unit = AvroKind.unit(schema).toChronoUnit();
+        return switch (kind) {
+            case DATE -> LocalDate.ofEpochDay(count).toString();
+            case TIMESTAMP -> Instant.EPOCH.plus(count, unit).toString();
+            case LOCAL_TIMESTAMP ->
+                DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+                        LocalDate.EPOCH.atStartOfDay().plus(count, unit));
+            default -> {
+                if (count < 0 || AvroKind.unit(schema).toDays(count) > 0) {
+                    throw in.malformed(
+                            "a time of day is " + count + " " + unit.toString().toLowerCase(Locale.ROOT));
+                }
+                yield DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.MIDNIGHT.plus(count, unit));
+            }
+        };
+    }
+
+    /** Steps past a value, and checks its structure. */
+    static void skip(BinaryCursor in, Schema schema, int depth) throws BadRecordException {
+        switch (schema.getType()) {
+            case NULL -> {}
+            case BOOLEAN -> bool(in);
+            case INT, LONG -> integer(in, schema);
+            case FLOAT -> in.take(Float.BYTES);
+            case DOUBLE -> in.take(Double.BYTES);
+            case STRING, BYTES, FIXED -> in.take(length(in, schema));
+            case ENUM -> index(in, schema.getEnumSymbols().size());
+            case UNION -> skip(in, branch(in, schema), depth);
+            case RECORD -> {
+                Limits.checkNesting(depth);
+                in.countElements(1, 1);
+                List<Schema.Field> fields = schema.getFields();
+                for (int i = 0; i < fields.size(); i++) {
+                    skip(in, fields.get(i).schema(), depth + 1);
+                }
+            }
+            case ARRAY, MAP -> skipElements(in, schema, depth);
+        }
+    }
+
+    static Schema branch(BinaryCursor in, Schema union) throws BadRecordException {
+        return union.getTypes().get(index(in, union.getTypes().size()));
+    }
+
+    private static void skipElements(BinaryCursor in, Schema schema, int depth) throws BadRecordException {
+        Limits.checkNesting(depth);
+        boolean map = schema.getType() == Schema.Type.MAP;
+        for (long count = block(in, 1); count > 0; count = count > 1 ? count - 1 : block(in, 1)) {
+            if (map) {
+                in.take(in.zigzag());
+            }
+            skip(in, map ? schema.getValueType() : schema.getElementType(), depth + 1);
+        }
+    }
+}

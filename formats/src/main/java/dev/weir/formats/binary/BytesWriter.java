@@ -1,0 +1,36 @@
+package dev.weir.formats.binary;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.schema.Target;
+import dev.weir.formats.value.LeafWriter;
+import dev.weir.formats.value.Utf8;
+
+/** Puts the strings or bytes of a record into a column: as slices where it can, converted where it must. */
+public final class BytesWriter {
+    private final LeafVector vector;
+    private final LeafWriter writer;
+    private final boolean string;
+    private final boolean binary;
+
+    /** @param source string or binary */
+    public BytesWriter(Target target, DataType source) {
+        this.writer = target.writerOf(source);
+        this.vector = (LeafVector) target.vector();
+        this.string = target.type() == Primitive.STRING;
+        this.binary = target.type() == Primitive.BINARY;
+    }
+
+    /** Takes the next bytes of the record. */
+    public void write(BinaryCursor in, long length, int position) throws BadRecordException {
+        int from = in.take(length);
+        if (string ? Utf8.isValidPadded(in.bytes, from, in.at) : binary) {
+            vector.set(position, ByteHeap.slice(from, (int) length));
+        } else {
+            writer.text(position, in.bytes, from, in.at);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.weir.formats.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.page.Words;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.schema.ColumnMatcher;
+import dev.weir.formats.schema.Target;
+import dev.weir.formats.value.Utf8;
+import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads an object into a row or a struct. It guesses each name from the one before, which costs a word or two to
+ * confirm, and looks the name up in a hash table when the guess is wrong.
+ */
+final class ObjectReader extends ValueReader {
+    /** Names without a column come from the records, so only so many, and so long, are remembered. */
+    private static final int MAX_SPARE_NAMES = 4_096;
+
+    private static final int MAX_SPARE_NAME_BYTES = 256;
+
+    private static final ValueReader SKIP = new ValueReader() {
+        @Override
+        void read(JsonCursor in, int position) throws BadRecordException {
+            in.skipValue();
+        }
+    };
+
+    private final Target target;
+    private final @Nullable Vector struct;
+    private final Unplaced unplaced;
+    /** Stands before the first member. Its name needs an escape, so it is never guessed right. */
+    private final Member opening = new Member("\"", SKIP, null);
+    /** The first name to lead to each column. */
+    private final IdentityHashMap<Vector, Member> owners = new IdentityHashMap<>();
+
+    private @Nullable Member[] table = new Member[16];
+    private int known;
+
+    ObjectReader(Target target, Unplaced unplaced) {
+        this.target = target;
+        this.struct = target.structVector();
+        this.unplaced = unplaced;
+    }
+
+    @Override
+    void read(JsonCursor in, int position) throws BadRecordException {
+        if (in.peek() != '{') {
+            throw in.misfit(target, "it is not an object");
+        }
+        if (struct != null) {
+            struct.present[position] = true;
+        }
+        int start = in.at;
+        Member previous = opening;
+        for (boolean more = in.enter('}'); more; more = in.next('}')) {
+            Member member = previous.successor;
+            if (!member.skip(in)) {
+                member = lookUp(in, previous);
+            }
+            previous = member;
+            in.colon();
+            if (member.vector != null && member.vector.present[position]) {
+                filledAlready(in, member, start);
+            } else if (!in.skipNull()) {
+                member.reader.read(in, position);
+            }
+        }
+    }
+
+    private Member lookUp(JsonCursor in, Member previous) throws BadRecordException {
+        int length = in.text();
+        byte[] name = in.scratch.bytes;
+        Member member = table[slot(name, length)];
+        if (member == null) {
+            return meet(new String(name, 0, length, UTF_8));
+        }
+        previous.successor = member;
+        return member;
+    }
+
+    private int slot(byte[] name, int length) {
+        long hash = length;
+        for (int i = 0; i < length; i += Long.BYTES) {
+            hash = (hash ^ (hash >>> 29) ^ (Words.getLong(name, i) & Member.mask(length - i))) * 0x9E3779B97F4A7C15L;
+        }
+        int mask = table.length - 1;
+        int slot = (int) (hash >>> Long.numberOfLeadingZeros(mask));
+        for (Member other = table[slot]; other != null && !other.isNamed(name, length); other = table[slot]) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
+    private Member meet(String name) {
+        Target column = target.field(name);
+        Member member;
+        if (column != null) {
+            Member owner = owners.get(column.vector());
+            member = new Member(name, owner == null ? of(column, unplaced) : owner.reader, column.vector());
+            owners.putIfAbsent(column.vector(), member);
+        } else {
+            boolean wanted = target.find(name) == ColumnMatcher.MISSING;
+            member = new Member(name, wanted ? unplaced.reader(target.scope().child(name)) : SKIP, null);
+        }
+        if (known < owners.size() + MAX_SPARE_NAMES && (column != null || member.length <= MAX_SPARE_NAME_BYTES)) {
+            remember(member);
+        }
+        return member;
+    }
+
+    private void remember(Member member) {
+        if (++known > table.length / 4) {
+            @Nullable Member[] old = table;
+            table = new Member[old.length * 2];
+            for (Member each : old) {
+                if (each != null) {
+                    table[slot(each.name, each.length)] = each;
+                }
+            }
+        }
+        table[slot(member.name, member.length)] = member;
+    }
+
+    /** Either the name is repeated, or two spellings lead to one declared column and need a column each. */
+    private void filledAlready(JsonCursor in, Member member, int objectStart) throws BadRecordException {
+        int value = in.at;
+        boolean repeated = false;
+        for (in.at = objectStart + 1; !repeated; in.next('}')) {
+            in.peek();
+            int length = in.text();
+            boolean same = member.isNamed(in.scratch.bytes, length);
+            in.colon();
+            if (in.at == value) {
+                break;
+            }
+            repeated = same;
+            in.skipValue();
+        }
+        if (repeated) {
+            throw new BadRecordException(
+                    BadRecordException.Kind.VALUE,
+                    "field " + target.scope().path(Utf8.excerpt(member.name, 0, member.length))
+                            + " appears twice in one object");
+        }
+        if (!in.skipNull()) {
+            unplaced.reader(target.scope().child(new String(member.name, 0, member.length, UTF_8)))
+                    .read(in, 0);
+        }
+    }
+}
