@@ -27,6 +27,7 @@
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
       <version>4.36.2</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.squareup.wire</groupId>

@@ -103,12 +103,7 @@ final class AvroReaders {
     private static FieldReader record(Schema record, StructType shape, Target target) {
         List<FieldReader> fields = new ArrayList<>();
         record.getFields().forEach(field -> fields.add(field(field.name(), field.schema(), shape, target)));
-        Target present = target.field(ShapeBudget.PRESENT);
-        if (present != null && !present.isDeclared()) {
-            LeafWriter writer = present.writer();
-            fields.add((in, position) -> writer.bool(position, true));
-        }
-        return struct(target, fields.toArray(FieldReader[]::new));
+        return ShapeBudget.markingPresence(struct(target, fields.toArray(FieldReader[]::new)), target);
     }
 
     private static FieldReader duration(Target target) {

@@ -17,6 +17,14 @@ public final class BinaryCursor {
     private int start;
     private long elements;
 
+    /** A cursor over one word of zero bytes. */
+    public static BinaryCursor zeros() {
+        BinaryCursor zeros = new BinaryCursor();
+        zeros.bytes = new byte[Long.BYTES + ByteHeap.SLACK];
+        zeros.end = Long.BYTES;
+        return zeros;
+    }
+
     public void start(Payload payload, int prefixBytes, ByteHeap heap) throws BadRecordException {
         Limits.checkSize(payload);
         at = heap.size;

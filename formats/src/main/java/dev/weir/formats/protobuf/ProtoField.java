@@ -1,0 +1,42 @@
+package dev.weir.formats.protobuf;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * @param message set if the kind is a message; a map is a repeated message of key (1) and value (2)
+ * @param symbols an enum's names, the default first
+ * @param oneOf the name of the oneof that it belongs to
+ */
+record ProtoField(
+        String name,
+        int number,
+        Label label,
+        ProtoKind kind,
+        @Nullable ProtoMessage message,
+        Map<Integer, String> symbols,
+        @Nullable String oneOf) {
+    enum Label {
+        /** Absent means zero, false or empty. */
+        IMPLICIT,
+        /** Absent means null. */
+        OPTIONAL,
+        REPEATED,
+        MAP
+    }
+
+    ProtoMessage messageType() {
+        return requireNonNull(message);
+    }
+
+    boolean isPackable() {
+        return label == Label.REPEATED && kind.wireType != Wire.DELIMITED;
+    }
+
+    /** A number that the schema has no name for is kept as its digits. */
+    String symbol(long value) {
+        return symbols.getOrDefault((int) value, Long.toString(value));
+    }
+}

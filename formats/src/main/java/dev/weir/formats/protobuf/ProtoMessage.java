@@ -1,0 +1,131 @@
+package dev.weir.formats.protobuf;
+
+import com.squareup.wire.schema.internal.parser.ReservedElement;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Limits;
+import dev.weir.formats.binary.BinaryCursor;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import kotlin.ranges.IntRange;
+import org.jspecify.annotations.Nullable;
+
+/** A message type. Its fields are added after it is made, since they may refer to it. */
+final class ProtoMessage {
+    /** Messages that stand for one value. */
+    enum Meaning {
+        FIELDS,
+        TIMESTAMP,
+        DURATION,
+        DATE,
+        WRAPPER,
+        JSON
+    }
+
+    final String fullName;
+    final Meaning meaning;
+    final List<ProtoField> fields = new ArrayList<>();
+    /** The messages declared inside this one, in order. As in protoc, the entry type of each map counts. */
+    final List<ProtoMessage> nested = new ArrayList<>();
+
+    private final Map<Integer, ProtoField> byNumber = new HashMap<>();
+    private final List<ReservedElement> reserved;
+
+    ProtoMessage(String fullName, List<ReservedElement> reserved) {
+        this.fullName = fullName;
+        this.reserved = reserved;
+        this.meaning = switch (fullName) {
+            case "google.protobuf.Timestamp" -> Meaning.TIMESTAMP;
+            case "google.protobuf.Duration" -> Meaning.DURATION;
+            case "google.type.Date" -> Meaning.DATE;
+            case "google.protobuf.Struct", "google.protobuf.Value", "google.protobuf.ListValue" -> Meaning.JSON;
+            default ->
+                fullName.matches("google\\.protobuf\\.(Double|Float|U?Int(32|64)|Bool|String|Bytes)Value")
+                        ? Meaning.WRAPPER
+                        : Meaning.FIELDS;
+        };
+    }
+
+    void add(ProtoField field) {
+        if (fields.stream().anyMatch(other -> other.name().equals(field.name()))
+                || byNumber.put(field.number(), field) != null) {
+            throw new IllegalArgumentException(fullName + " has two fields with the name or number of " + field.name());
+        }
+        fields.add(field);
+    }
+
+    /** The field with this tag, or null if its number is reserved: the schema's author has given that one up. */
+    @Nullable
+    ProtoField field(int tag, BinaryCursor in) throws BadRecordException {
+        int number = tag >>> 3;
+        ProtoField field = byNumber.get(number);
+        if (field == null && !isReserved(number)) {
+            throw new BadRecordException(
+                    BadRecordException.Kind.SCHEMA,
+                    "the record has field " + number + " of " + fullName
+                            + ", which the schema lacks; add it, or mark it `reserved`");
+        }
+        if (field != null
+                && (tag & 7) != field.kind().wireType
+                && !(field.isPackable() && (tag & 7) == Wire.DELIMITED)) {
+            throw in.malformed("field " + field.name() + " is not encoded as " + field.kind());
+        }
+        return field;
+    }
+
+    /** Steps past the fields up to the cursor's end, and checks their structure. */
+    void skip(BinaryCursor in, int depth) throws BadRecordException {
+        Limits.checkNesting(depth);
+        while (in.at < in.end) {
+            int tag = Wire.tag(in);
+            ProtoField field = field(tag, in);
+            if (field == null || field.message() == null) {
+                Wire.skip(in, tag);
+            } else {
+                int outerEnd = Wire.enter(in);
+                field.messageType().skip(in, depth + 1);
+                in.end = outerEnd;
+            }
+        }
+    }
+
+    /** Reads a timestamp, duration or date, whose fields are all numbers, into their places. */
+    void readParts(BinaryCursor in, long[] parts) throws BadRecordException {
+        Arrays.fill(parts, 0);
+        while (in.at < in.end) {
+            int tag = Wire.tag(in);
+            if ((tag & 7) != Wire.VARINT || tag >>> 3 > Math.min(parts.length, fields.size())) {
+                throw in.malformed("a " + fullName + " has an unknown field");
+            }
+            parts[(tag >>> 3) - 1] = in.varint();
+        }
+        boolean valid =
+                meaning == Meaning.DATE || (Math.abs((double) parts[0]) < 4e11 && Math.abs((double) parts[1]) < 1e9);
+        if (!valid) {
+            throw in.malformed("a " + fullName + " is out of range");
+        }
+    }
+
+    /** The parts as ISO 8601, or a duration's as seconds. */
+    String spell(long[] parts) {
+        return switch (meaning) {
+            case TIMESTAMP -> Instant.ofEpochSecond(parts[0], parts[1]).toString();
+            case DURATION ->
+                BigDecimal.valueOf(parts[0])
+                        .add(BigDecimal.valueOf(parts[1], 9))
+                        .toPlainString();
+            default -> String.format(Locale.ROOT, "%04d-%02d-%02d", parts[0], parts[1], parts[2]);
+        };
+    }
+
+    private boolean isReserved(int number) {
+        return reserved.stream()
+                .flatMap(each -> each.getValues().stream())
+                .anyMatch(value -> value instanceof IntRange range ? range.contains(number) : value.equals(number));
+    }
+}

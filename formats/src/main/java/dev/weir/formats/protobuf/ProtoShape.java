@@ -1,0 +1,62 @@
+package dev.weir.formats.protobuf;
+
+import dev.weir.columnar.type.ArrayType;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import dev.weir.formats.binary.ShapeBudget;
+import dev.weir.formats.schema.FieldScope;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The Hive type of a message. */
+final class ProtoShape {
+    private static final DataType SECONDS = new DecimalType(21, 9);
+
+    private final ShapeBudget budget = new ShapeBudget();
+
+    /** A string where the message is inside itself. */
+    DataType fieldsOf(ProtoMessage message, FieldScope scope) {
+        if (!budget.enter(message.fullName, scope)) {
+            return Primitive.STRING;
+        }
+        List<Field> fields = new ArrayList<>();
+        for (ProtoField field : message.fields) {
+            budget.countField();
+            if (scope.keeps(field.name())) {
+                fields.add(new Field(field.name(), of(field, scope.child(field.name()))));
+            }
+        }
+        budget.leave(message.fullName);
+        return message.fields.isEmpty() ? ShapeBudget.EMPTY_RECORD : new StructType(fields);
+    }
+
+    private DataType of(ProtoField field, FieldScope scope) {
+        return switch (field.label()) {
+            case IMPLICIT, OPTIONAL -> ofOne(field, scope);
+            case REPEATED -> new ArrayType(ofOne(field, scope));
+            case MAP ->
+                new MapType(
+                        ofOne(field.messageType().fields.get(0), scope),
+                        ofOne(field.messageType().fields.get(1), scope));
+        };
+    }
+
+    private DataType ofOne(ProtoField field, FieldScope scope) {
+        ProtoMessage message = field.message();
+        if (message == null) {
+            return field.kind().type;
+        }
+        return switch (message.meaning) {
+            case FIELDS -> fieldsOf(message, scope);
+            case TIMESTAMP -> Primitive.TIMESTAMP;
+            case DURATION -> SECONDS;
+            case DATE -> Primitive.DATE;
+            case WRAPPER -> message.fields.get(0).kind().type;
+            case JSON -> Primitive.STRING;
+        };
+    }
+}

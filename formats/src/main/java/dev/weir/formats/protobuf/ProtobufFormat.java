@@ -1,0 +1,84 @@
+package dev.weir.formats.protobuf;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.FieldRules;
+import dev.weir.formats.RecordFormat;
+import dev.weir.formats.binary.SchemaFile;
+import dev.weir.formats.binary.SchemaFormat;
+import dev.weir.formats.registry.Framing;
+import dev.weir.formats.registry.Reading;
+import dev.weir.formats.registry.RegisteredSchema;
+import dev.weir.formats.registry.SchemaRegistry;
+import dev.weir.formats.registry.SchemaSelector;
+import dev.weir.formats.registry.WriterSchema;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Records in Protobuf's binary encoding, of proto2 or proto3 schemas. */
+public final class ProtobufFormat {
+    private ProtobufFormat() {}
+
+    /**
+     * @param schemaFile the schema of every record; it takes precedence over the registry
+     * @param message the type of every record; null to go by the records, or else take the schema's first
+     * @param framing null to tell it from the records
+     */
+    public static RecordFormat of(
+            @Nullable Path schemaFile,
+            @Nullable String message,
+            @Nullable SchemaRegistry registry,
+            @Nullable Framing framing,
+            FieldRules rules) {
+        if (schemaFile != null) {
+            ProtoSchema schema = read(schemaFile, message, rules);
+            return new SchemaFormat(opener(SchemaSelector.fixed(schema, framing)), schema.onlyType(), rules);
+        }
+        if (registry == null) {
+            throw SchemaFile.neitherFileNorRegistry("Protobuf");
+        }
+        WriterSchema.Parser<ProtoSchema> parser =
+                schema -> new ProtoSchema("schema", schema.text(), path -> referenced(schema, path), message, rules);
+        return new SchemaFormat(opener(SchemaSelector.byId(registry, framing, parser)), null, rules);
+    }
+
+    private static ProtoSchema read(Path file, @Nullable String message, FieldRules rules) {
+        try {
+            return new ProtoSchema(
+                    String.valueOf(file.getFileName()),
+                    SchemaFile.read(file),
+                    path -> imported(file, path),
+                    message,
+                    rules);
+        } catch (BadRecordException e) {
+            throw new WeirException(
+                    file + " " + e.getMessage() + "; `schema` takes a .proto file, and `message` one of its messages");
+        }
+    }
+
+    /** An import's path starts at the root of its source tree, which is the file's directory or one above it. */
+    private static @Nullable String imported(Path file, String path) {
+        for (Path root = file.toAbsolutePath().getParent(); root != null; root = root.getParent()) {
+            if (Files.isRegularFile(root.resolve(path))) {
+                return SchemaFile.read(root.resolve(path));
+            }
+        }
+        return null;
+    }
+
+    private static @Nullable String referenced(RegisteredSchema schema, String path) {
+        return schema.references().stream()
+                .filter(reference -> reference.name().equals(path))
+                .map(RegisteredSchema.Reference::text)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static SchemaFormat.Opener opener(SchemaSelector<ProtoSchema> selector) {
+        return (payload, in, heap) -> {
+            Reading<ProtoSchema> reading = selector.select(payload);
+            return reading.schema().open(payload, reading.prefixBytes(), in, heap);
+        };
+    }
+}
