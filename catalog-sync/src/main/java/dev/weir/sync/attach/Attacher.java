@@ -114,7 +114,7 @@ public final class Attacher {
                 }
             }
             try {
-                table.ledger().commit(new Adopt(head.version(), found, List.of(), List.of()));
+                table.ledger().commit(new Adopt(snapshot.version(), found, List.of(), List.of()));
                 return;
             } catch (CommitRefusedException e) {
                 // A running sync adopts the same files.

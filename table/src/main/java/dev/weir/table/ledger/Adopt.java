@@ -21,7 +21,9 @@ public record Adopt(long base, List<DataFile> found, List<DataFile> lost, List<D
     /** The checks that need the list of files. */
     void check(Snapshot snapshot) {
         for (DataFile file : found) {
-            if (snapshot.partition(file.partition()).knowsOriginalOf(file)) {
+            Partition partition = snapshot.partition(file.partition());
+            // After a rewrite it may have been adopted, retired and forgotten.
+            if (partition.knowsOriginalOf(file) || partition.rewrittenAt() > base) {
                 throw new CommitRefusedException(file.foreign() + " has been adopted meanwhile");
             }
         }
