@@ -186,7 +186,8 @@ public final class Landing implements Closeable {
             }
         } catch (BadRecordException e) {
             reject(cursor, record, e.kind(), String.valueOf(e.getMessage()));
-            if (failures.isDue()) {
+            // A rejected record leaves its bytes in the batch.
+            if (failures.isDue() || (rows != null && rows.isOverfull())) {
                 route();
             }
         }

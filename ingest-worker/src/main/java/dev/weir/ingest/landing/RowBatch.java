@@ -52,8 +52,8 @@ final class RowBatch {
         return batch.isFull();
     }
 
-    int size() {
-        return batch.size;
+    boolean isOverfull() {
+        return batch.variableBytes() > Batch.MAX_VARIABLE_BYTES;
     }
 
     /** Returns false, and adds nothing, if the record needs more columns. */

@@ -1,0 +1,170 @@
+package dev.weir.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.cli.config.Config;
+import dev.weir.cli.config.UsageException;
+import dev.weir.cli.monitor.Endpoint;
+import dev.weir.columnar.Scratch;
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.sync.CatalogSync;
+import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.Environment;
+import dev.weir.table.store.Stores;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** What one run of a command works with. Each part is opened on first use, and all are closed at the end. */
+public final class Session implements AutoCloseable {
+    /** The rest of the heap is for fetched records, batches and the collector's own room. */
+    private static final double BUFFER_SHARE_OF_HEAP = 0.4;
+
+    private final Path configFile;
+    private final Map<String, String> environment;
+    private final PrintWriter out;
+    private final boolean json;
+    private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
+    private final List<Runnable> stoppers = new CopyOnWriteArrayList<>();
+    private volatile boolean stopping;
+    private @Nullable Config config;
+    private @Nullable Warehouse warehouse;
+    private @Nullable MemoryBudget budget;
+    private @Nullable KafkaAccess kafka;
+    private @Nullable CatalogSync catalog;
+    private @Nullable MeterRegistry meters;
+
+    Session(Path configFile, Map<String, String> environment, PrintWriter out, boolean json) {
+        this.configFile = configFile;
+        this.environment = environment;
+        this.out = out;
+        this.json = json;
+    }
+
+    public Config config() {
+        if (config == null) {
+            config = Config.read(configFile, environment);
+        }
+        return config;
+    }
+
+    public Warehouse warehouse() {
+        if (warehouse == null) {
+            warehouse = new Warehouse(Stores.of(config().hadoop()), config().warehouse(), Environment.system());
+        }
+        return warehouse;
+    }
+
+    /** The named table, which must exist. */
+    public Table table(String name) throws IOException {
+        return warehouse().table(tableName(name)).requireExists();
+    }
+
+    public static TableName tableName(String name) {
+        try {
+            return TableName.parse(name);
+        } catch (WeirException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    public MemoryBudget budget() {
+        if (budget == null) {
+            budget = new MemoryBudget(
+                    (long) (Runtime.getRuntime().maxMemory() * BUFFER_SHARE_OF_HEAP),
+                    own(new Scratch(config().scratch())));
+        }
+        return budget;
+    }
+
+    public KafkaAccess kafka() {
+        if (kafka == null) {
+            kafka = own(new KafkaAccess(config().kafka()));
+        }
+        return kafka;
+    }
+
+    public CatalogSync catalog() {
+        if (catalog == null) {
+            catalog = own(new CatalogSync(warehouse(), config().metastore(), meters()));
+        }
+        return catalog;
+    }
+
+    /** Counts nothing unless {@link #serveMetrics} came first. */
+    public MeterRegistry meters() {
+        if (meters == null) {
+            meters = new CompositeMeterRegistry();
+        }
+        return meters;
+    }
+
+    public Endpoint serveMetrics() throws IOException {
+        Endpoint endpoint = own(new Endpoint(config().metricsAddress()));
+        meters = endpoint.meters();
+        return endpoint;
+    }
+
+    /** Results. Logs and progress go elsewhere. */
+    public PrintWriter out() {
+        return out;
+    }
+
+    public boolean json() {
+        return json;
+    }
+
+    /** Prints the one or the other, as {@code --json} asks. */
+    public void print(Supplier<String> text, Supplier<? extends JsonNode> machineReadable) {
+        out.println(json ? machineReadable.get().toString() : text.get().stripTrailing());
+    }
+
+    /** On SIGTERM or Ctrl-C this runs, and the process then waits for the command's own exit code. */
+    public void onStop(Runnable stopper) {
+        stoppers.add(stopper);
+        if (stopping) {
+            stopper.run();
+        }
+    }
+
+    /** Returns whether the command will now end by itself. */
+    boolean stop() {
+        stopping = true;
+        stoppers.forEach(Runnable::run);
+        return !stoppers.isEmpty();
+    }
+
+    boolean hasConfig() {
+        return config != null;
+    }
+
+    public <T extends AutoCloseable> T own(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+
+    @Override
+    public void close() {
+        out.flush();
+        for (AutoCloseable resource = opened.poll(); resource != null; resource = opened.poll()) {
+            try {
+                resource.close();
+            } catch (Exception e) {
+                LoggerFactory.getLogger(Session.class).debug("could not close {}", resource, e);
+            }
+        }
+    }
+}

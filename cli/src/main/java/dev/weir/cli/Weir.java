@@ -1,0 +1,122 @@
+package dev.weir.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.cli.config.Spelling;
+import dev.weir.cli.terminal.Logs;
+import dev.weir.columnar.Version;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** The entry point. Only the command that is asked for is loaded, which keeps start-up short. */
+public final class Weir {
+    /** @param type its class in the {@code command} package, or null for one that the sandbox runs */
+    private record Entry(String name, @Nullable String type, String summary) {}
+
+    private static final List<Entry> COMMANDS = List.of(
+            new Entry("demo", null, "Run the whole product on sample events, and check the result."),
+            new Entry("sandbox", null, "Start a Kafka broker and a metastore on this machine."),
+            new Entry("produce", "Produce", "Send a file of JSON lines to a topic."),
+            new Entry("init", "Init", "Sample a topic and print a config for it."),
+            new Entry("check", "Check", "Try the config, Kafka, registry, store and metastore."),
+            new Entry("run", "Run", "Ingest, compact and sync, in one process."),
+            new Entry("ingest", "Ingest", "Land topics as Parquet files."),
+            new Entry("status", "Status", "Show lag, freshness, rows and file sizes."),
+            new Entry("dead-letters", "DeadLetters", "List the records that could not become rows, or replay them."),
+            new Entry("resume", "Resume", "Go on after Kafka lost or replaced records."),
+            new Entry("completion", "Completion", "Print a completion script for bash or zsh."));
+
+    private static boolean ownsProcess;
+
+    private Weir() {}
+
+    public static void main(String[] args) {
+        Logs.install();
+        ownsProcess = true;
+        System.exit(run(
+                args,
+                new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
+                new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true)));
+    }
+
+    /** Returns the exit code. */
+    public static int run(String[] args, PrintWriter out, PrintWriter err) {
+        List<String> rest = new ArrayList<>(List.of(args));
+        // The config may come before the command.
+        int position = rest.size() > 2 && rest.get(0).matches("-c|--config") ? 2 : 0;
+        String name = rest.isEmpty() ? "--help" : rest.remove(position);
+        if (name.equals("help") && !rest.isEmpty()) {
+            return run(new String[] {rest.get(0), "--help"}, out, err);
+        }
+        if (name.equals("--help") || name.equals("-h") || name.equals("help")) {
+            (args.length == 0 ? err : out).println(usage());
+            return args.length == 0 ? WeirCommand.BAD_USAGE : WeirCommand.DONE;
+        }
+        if (name.equals("--version") || name.equals("-V")) {
+            out.println("weir " + Version.NUMBER);
+            return WeirCommand.DONE;
+        }
+        for (Entry entry : COMMANDS) {
+            if (entry.name.equals(name) && entry.type != null) {
+                return commandLine(entry).setOut(out).setErr(err).execute(rest.toArray(String[]::new));
+            }
+        }
+        err.println("weir: there is no command " + name + "; "
+                + Spelling.suggest(name, COMMANDS.stream().map(Entry::name).toList()));
+        return WeirCommand.BAD_USAGE;
+    }
+
+    /** Every command under one root, for shell completion. */
+    public static CommandLine tree() {
+        CommandLine root =
+                new CommandLine(CommandLine.Model.CommandSpec.create().name("weir"));
+        COMMANDS.forEach(entry -> root.addSubcommand(
+                entry.name,
+                entry.type == null
+                        ? new CommandLine(CommandLine.Model.CommandSpec.create())
+                        : commandLine(entry).setCommandName(entry.name)));
+        return root;
+    }
+
+    static void onSignal(Runnable action) {
+        if (ownsProcess) {
+            Runtime.getRuntime().addShutdownHook(new Thread(action, "stop"));
+        }
+    }
+
+    private static CommandLine commandLine(Entry entry) {
+        CommandLine line;
+        try {
+            line = new CommandLine(Class.forName("dev.weir.cli.command." + entry.type + "Command"));
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+        line.getCommandSpec().name("weir " + entry.name).usageMessage().header(entry.summary);
+        return line.setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((mistake, args) -> {
+                    line.getErr().println("weir: " + mistake.getMessage() + "; see weir " + entry.name + " --help");
+                    CommandLine.UnmatchedArgumentException.printSuggestions(mistake, line.getErr());
+                    return WeirCommand.BAD_USAGE;
+                });
+    }
+
+    private static String usage() {
+        StringBuilder text = new StringBuilder(
+                "Weir lands Kafka topics as plain, partitioned Parquet tables.\n\nUsage: weir COMMAND [-c FILE] [--json] [--help]\n\n");
+        for (Entry entry : COMMANDS) {
+            text.append("  ")
+                    .append(entry.name)
+                    .append(" ".repeat(14 - entry.name.length()))
+                    .append(entry.summary)
+                    .append('\n');
+        }
+        return text.append(
+                        "\nExit codes: 0 done, 1 failed, 2 bad usage or config, 3 committed but not yet visible in the metastore.\n\nExample:\n  weir init --bootstrap-server localhost:9092 --topic orders > weir.yaml && weir run")
+                .toString();
+    }
+}

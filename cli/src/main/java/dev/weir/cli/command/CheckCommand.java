@@ -1,0 +1,130 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.Config;
+import dev.weir.cli.config.Secrets;
+import dev.weir.cli.terminal.Text;
+import dev.weir.columnar.WeirException;
+import dev.weir.formats.Payload;
+import dev.weir.formats.registry.SchemaRegistry;
+import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.ingest.landing.Rehearsal;
+import dev.weir.table.Warehouse;
+import dev.weir.table.ledger.Ledger;
+import dev.weir.table.store.Store;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import picocli.CommandLine.Command;
+
+@Command(
+        description = "Says what to fix, and exits 1 if there is anything. It lands no record and creates no table.",
+        footer = "  weir check -c weir.yaml")
+public final class CheckCommand extends WeirCommand {
+    private static final int SAMPLE = 1000;
+
+    private interface Check {
+        /** Returns what it found to be in order. */
+        String run() throws IOException;
+    }
+
+    private boolean failed;
+
+    @Override
+    protected int run(Session session) {
+        Config config = session.config();
+        report(
+                session,
+                "config",
+                () -> config.file() + ", " + Text.count(config.tableNames().size(), "table"));
+        boolean kafka = config.hasKafka()
+                && report(
+                        session,
+                        "kafka",
+                        () -> config.kafka().get("bootstrap.servers") + ", "
+                                + Text.count(session.kafka().topics().size(), "topic"));
+        SchemaRegistry registry = config.registry();
+        if (registry != null) {
+            report(session, "registry", registry::probe);
+        }
+        boolean store = report(session, "store", () -> checkStore(session.warehouse()));
+        if (config.metastore() != null) {
+            report(session, "metastore", () -> String.valueOf(session.catalog().probe()));
+        }
+        for (TableFeed feed : kafka && store ? config.feeds() : List.<TableFeed>of()) {
+            report(session, feed.table().name().toString(), () -> checkTable(session, feed));
+        }
+        return failed ? FAILED : DONE;
+    }
+
+    private boolean report(Session session, String subject, Check check) {
+        boolean ok = false;
+        String finding;
+        try {
+            finding = check.run();
+            ok = true;
+        } catch (IOException | WeirException e) {
+            finding = describe(e);
+        }
+        failed |= !ok;
+        String detail = Secrets.hide(finding);
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("check", subject)
+                .put("ok", ok)
+                .put("detail", detail);
+        String line = (ok ? "ok      " : "FAILED  ") + subject + ": " + Text.printable(detail);
+        session.print(() -> line, () -> json);
+        return ok;
+    }
+
+    private static String checkStore(Warehouse warehouse) throws IOException {
+        Store store = warehouse.stores().at(warehouse.root());
+        String probe = warehouse.root() + "/_weir/check-" + UUID.randomUUID();
+        try {
+            if (!store.createIfAbsent(probe, new byte[] {1}) || store.createIfAbsent(probe, new byte[] {2})) {
+                throw new WeirException(warehouse.root()
+                        + " cannot create a file only if it is absent, which commits depend on; use another store");
+            }
+        } finally {
+            store.delete(probe);
+        }
+        return warehouse.root() + " takes writes and atomic creates";
+    }
+
+    private static String checkTable(Session session, TableFeed feed) throws IOException {
+        KafkaAccess kafka = session.kafka();
+        List<String> topics = feed.topics(kafka);
+        if (topics.isEmpty()) {
+            throw new WeirException("no topic matches " + feed.topicPattern()
+                    + "; correct topic_pattern, which must match a whole name");
+        }
+        List<Payload> sample = new ArrayList<>();
+        for (String topic : topics) {
+            if (kafka.describe(topic) == null) {
+                throw new WeirException("there is no topic " + topic + "; create it, or correct the table's topic");
+            }
+            if (sample.size() < SAMPLE) {
+                sample.addAll(kafka.sample(topic, SAMPLE));
+            }
+        }
+        Ledger ledger = session.warehouse().table(feed.table().name()).ledger();
+        feed.breaks(kafka, ledger, Map.of()).requireNone(feed.table().name(), "");
+        Rehearsal rehearsal = Rehearsal.of(feed, ledger.head().definition(), sample);
+        String failures = rehearsal.failed() + " of " + sample.size()
+                + " sampled records would be dead letters, the last because " + rehearsal.lastReason();
+        if (rehearsal.failed() > sample.size() / 2) {
+            throw new WeirException(failures);
+        }
+        return sample.isEmpty()
+                ? "no records yet"
+                : Text.count(rehearsal.columns(), "column") + "; "
+                        + (rehearsal.failed() == 0 ? Text.count(sample.size(), "sampled record") + " fit" : failures);
+    }
+}

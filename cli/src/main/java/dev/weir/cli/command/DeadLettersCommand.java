@@ -1,0 +1,61 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.terminal.Text;
+import dev.weir.formats.Payload;
+import dev.weir.formats.value.Utf8;
+import dev.weir.ingest.DeadLetters;
+import dev.weir.ingest.kafka.RecordPayload;
+import dev.weir.ingest.landing.DeadLetter;
+import dev.weir.table.Table;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "With --json, each has its key, value and headers, in base64.",
+        footer = "  weir dead-letters shop.orders --replay")
+public final class DeadLettersCommand extends WeirCommand {
+    @Parameters(paramLabel = "TABLE")
+    private String name = "";
+
+    @Option(
+            names = "--replay",
+            description = "Feed them through the present config, exactly once. Those that fail again stay.")
+    private boolean replay;
+
+    @Override
+    protected int run(Session session) throws IOException {
+        Table table = session.warehouse().table(Session.tableName(name));
+        // A table whose every record failed may have no columns yet.
+        DeadLetters letters =
+                new DeadLetters(session.config().feed(table.name()) == null ? table.requireExists() : table);
+        if (replay) {
+            DeadLetters.Replayed result = letters.replay(session.config().requireFeed(table.name()), session.budget());
+            session.print(
+                    () -> table + ": landed " + Text.count(result.landed(), "row") + "; " + Text.count(result.failed())
+                            + " failed again",
+                    () -> JsonNodeFactory.instance
+                            .objectNode()
+                            .put("table", table.toString())
+                            .put("landed", result.landed())
+                            .put("failed", result.failed()));
+            return DONE;
+        }
+        letters.forEach(letter -> session.print(() -> text(letter), letter::toJson));
+        if (!session.json() && table.ledger().lastSeen().deadLetterCount() == 0) {
+            session.out().println(table + " has no dead letters");
+        }
+        return DONE;
+    }
+
+    private static String text(DeadLetter letter) {
+        Payload value = new RecordPayload(letter.record());
+        return letter.record().topic() + " partition " + letter.record().partition() + " offset "
+                + letter.record().offset() + ": " + Text.printable(letter.reason()) + "\n    "
+                + Utf8.excerpt(value.array(), value.offset(), value.offset() + value.length());
+    }
+}

@@ -1,0 +1,96 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.weir.cli.Services;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.Secrets;
+import dev.weir.cli.config.UsageException;
+import dev.weir.cli.terminal.ProgressLine;
+import dev.weir.cli.terminal.Text;
+import dev.weir.ingest.IngestWorker;
+import dev.weir.ingest.TableReport;
+import dev.weir.ingest.WorkerSettings;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description =
+                "Start as many as you like: they share the topics' partitions. SIGTERM or Ctrl-C commits what is in memory, and exits 0.",
+        footer = "  weir ingest --until-caught-up")
+public final class IngestCommand extends WeirCommand {
+    @Option(names = "--until-caught-up", description = "Read to the end offsets seen at the start, commit, and exit.")
+    private boolean untilCaughtUp;
+
+    @Override
+    protected @Nullable String job() {
+        return untilCaughtUp ? "ingest" : null;
+    }
+
+    @Override
+    protected int run(Session session) throws Exception {
+        if (session.config().feeds().isEmpty()) {
+            throw new UsageException(session.config().file()
+                    + ": no table has a topic; add one under tables, or make a config with weir init");
+        }
+        if (!untilCaughtUp) {
+            return new Services(session).ingest(() -> {}).run();
+        }
+        IngestWorker worker = new IngestWorker(
+                session.warehouse(),
+                new WorkerSettings(session.kafka(), session.budget(), session.meters(), () -> {}),
+                session.config().feeds());
+        session.onStop(worker::stop);
+        List<TableReport> reports = catchUp(worker);
+        reports.forEach(report -> session.print(() -> text(report), () -> json(report)));
+        return reports.stream().allMatch(report -> report.failure() == null) ? DONE : FAILED;
+    }
+
+    private static List<TableReport> catchUp(IngestWorker worker) throws InterruptedException {
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        try (ProgressLine progress = new ProgressLine("catching up", records -> Text.count(records, "record"))) {
+            AtomicLong most = new AtomicLong();
+            var unused = timer.scheduleWithFixedDelay(
+                    () -> {
+                        long lag = worker.progress().stream()
+                                .mapToLong(TableReport::lagRecords)
+                                .sum();
+                        long total = most.accumulateAndGet(lag, Math::max);
+                        progress.update(total - lag, total);
+                    },
+                    500,
+                    500,
+                    TimeUnit.MILLISECONDS);
+            return worker.run(true);
+        } finally {
+            timer.shutdownNow();
+        }
+    }
+
+    private static String text(TableReport report) {
+        return report.table() + ": landed " + Text.count(report.rows(), "row") + " in "
+                + Text.count(report.files(), "file") + " (" + Text.bytes(report.bytes()) + ")"
+                + (report.deadLetters() == 0 ? "" : ", " + Text.count(report.deadLetters(), "dead letter"))
+                + (report.tombstones() == 0 ? "" : ", " + Text.count(report.tombstones(), "tombstone"))
+                + (report.failure() == null ? "" : "; stopped");
+    }
+
+    private static JsonNode json(TableReport report) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("table", report.table().toString())
+                .put("rows", report.rows())
+                .put("files", report.files())
+                .put("bytes", report.bytes())
+                .put("dead_letters", report.deadLetters())
+                .put("tombstones", report.tombstones())
+                .put("failure", report.failure() == null ? null : Secrets.hide(report.failure()));
+    }
+}

@@ -1,0 +1,69 @@
+package dev.weir.cli.command;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.UsageException;
+import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.kafka.Breaks;
+import dev.weir.table.ledger.Ledger;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description =
+                "A table stops when retention has passed its offsets, a log was truncated, or a topic was made again. This accepts the loss. No row is removed. Restart the workers afterwards.",
+        footer = "  weir resume shop.orders")
+public final class ResumeCommand extends WeirCommand {
+    @Parameters(paramLabel = "TABLE")
+    private String name = "";
+
+    @Option(
+            names = "--truncated",
+            paramLabel = "TOPIC:PARTITION=OFFSET",
+            description = "Where a log diverged, if it has grown again since. The worker's message gives this.")
+    private Map<String, Long> truncated = new LinkedHashMap<>();
+
+    @Override
+    protected int run(Session session) throws IOException {
+        TableFeed feed = session.config().requireFeed(Session.tableName(name));
+        Map<TopicPartition, Long> truncatedAt = new HashMap<>();
+        truncated.forEach((partition, offset) -> {
+            if (!partition.matches(".+:\\d{1,9}") || offset < 0) {
+                throw new UsageException("--truncated takes TOPIC:PARTITION=OFFSET, such as orders:0=800");
+            }
+            truncatedAt.put(
+                    new TopicPartition(
+                            partition.split(":")[0], Integer.parseInt(partition.split(":")[1])),
+                    offset);
+        });
+        Ledger ledger = session.warehouse().table(feed.table().name()).ledger();
+        Breaks breaks = feed.breaks(session.kafka(), ledger, truncatedAt);
+        List<String> accepted = breaks.descriptions();
+        if (!accepted.isEmpty()) {
+            ledger.commit(breaks.acceptance());
+        }
+        session.print(
+                () -> accepted.isEmpty()
+                        ? name + ": its offsets agree with Kafka; nothing to do"
+                        : accepted.stream().map(each -> "accepted: " + each).collect(joining("\n")),
+                () -> {
+                    ObjectNode result = JsonNodeFactory.instance
+                            .objectNode()
+                            .put("table", feed.table().name().toString());
+                    accepted.forEach(result.putArray("accepted")::add);
+                    return result;
+                });
+        return DONE;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.weir.cli.command;
+
+import dev.weir.cli.Services;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.columnar.WeirException;
+import java.io.IOException;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+
+@Command(description = "SIGTERM or Ctrl-C commits what is in memory, and exits 0.", footer = "  weir run -c weir.yaml")
+public final class RunCommand extends WeirCommand {
+    @Override
+    protected int run(Session session) throws Exception {
+        Services services = new Services(session);
+        if (!session.config().feeds().isEmpty()) {
+            services.ingest(session.catalog()::wake);
+        }
+        int code = services.compact().sync().run();
+        try {
+            session.catalog().pass();
+        } catch (IOException | WeirException e) {
+            LoggerFactory.getLogger(RunCommand.class)
+                    .warn("the last commits are left for the next sync: {}", describe(e));
+        }
+        return code;
+    }
+}

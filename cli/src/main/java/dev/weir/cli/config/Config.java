@@ -1,0 +1,200 @@
+package dev.weir.cli.config;
+
+import dev.weir.formats.registry.RegistrySettings;
+import dev.weir.formats.registry.SchemaRegistry;
+import dev.weir.ingest.TableFeed;
+import dev.weir.sync.MetastoreSettings;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A config file, checked. Reading it opens no connection. */
+public final class Config {
+    static final Section ROOT = new Section();
+    private static final Section METASTORE_SECTION = new Section();
+    private static final Section METRICS_SECTION = new Section();
+
+    private static final Setting<Map<String, String>> KAFKA =
+            ROOT.add("kafka", Kind.PROPERTIES, null, "Any Kafka client property; `bootstrap.servers` is required.");
+    private static final Setting<String> WAREHOUSE = ROOT.add(
+            "warehouse",
+            new Kind<>("directory or URI", Config::location, Map.of("type", "string")),
+            "./warehouse",
+            "Where tables lie: a directory, `s3a://`, `hdfs://` or `abfs://`.");
+    private static final Setting<Map<String, String>> HADOOP =
+            ROOT.add("hadoop", Kind.PROPERTIES, null, "Any Hadoop property.");
+    private static final Setting<Path> SCRATCH = ROOT.add(
+            "scratch",
+            new Kind<>("directory", value -> value.resolve(value.text()), Map.of("type", "string")),
+            null,
+            "Local disk to spill to. By default, Java's temporary directory.");
+    private static final Setting<Given> REGISTRY =
+            ROOT.nest("registry", RegistryKeys.SECTION, "The schema registry, for Avro and Protobuf.");
+    private static final Setting<Given> METASTORE =
+            ROOT.nest("metastore", METASTORE_SECTION, "The Hive Metastore. Without one, tables are only directories.");
+    private static final Setting<Given> METRICS =
+            ROOT.nest("metrics", METRICS_SECTION, "Where services answer `/metrics`, `/healthz` and `/readyz`.");
+    private static final Setting<Map<String, Value>> TABLES = ROOT.nestEach(
+            "tables",
+            TableKeys.SECTION,
+            "One section for each `database.table`, which lands in `<warehouse>/database.db/table`.");
+
+    private static final Setting<List<String>> METASTORE_URI =
+            METASTORE_SECTION.add("uri", Kind.LIST, null, "`thrift://host:9083`. With several, Weir fails over.");
+    private static final Setting<Duration> GRACE = METASTORE_SECTION.add(
+            "grace",
+            Kind.DURATION,
+            "1h",
+            "Longer than the longest query: how long files stay after the metastore has stopped pointing at them.");
+    private static final Setting<Map<String, String>> METASTORE_PROPERTIES =
+            METASTORE_SECTION.add("properties", Kind.PROPERTIES, null, "Kerberos and TLS, under Hive's own names.");
+    private static final Setting<String> HOST =
+            METRICS_SECTION.add("host", Kind.TEXT, "127.0.0.1", "`0.0.0.0` lets other machines in.");
+    private static final Setting<Double> PORT = METRICS_SECTION.add(
+            "port", Kind.number(0, 65_535, true), "9404", "0 picks a free port, as does a port that is taken.");
+
+    private final Given root;
+    private final Map<String, String> kafka;
+    private final @Nullable RegistrySettings registrySettings;
+    private final @Nullable MetastoreSettings metastore;
+    private final Map<TableName, TableSettings> tables = new LinkedHashMap<>();
+    private final List<TableFeed> feeds = new ArrayList<>();
+    private @Nullable SchemaRegistry registry;
+
+    private Config(Given root) {
+        this.root = root;
+        kafka = root.has(KAFKA) ? ClientProperties.check(root.at(KAFKA), root.get(KAFKA)) : Map.of();
+        registrySettings = root.has(REGISTRY) ? RegistryKeys.read(root.get(REGISTRY)) : null;
+        metastore = root.has(METASTORE) ? metastore(root.get(METASTORE)) : null;
+        root.get(TABLES).forEach(this::addTable);
+        root.get(METRICS).get(PORT);
+        root.get(WAREHOUSE);
+        root.find(HADOOP);
+        if (!feeds.isEmpty()) {
+            kafka();
+        }
+    }
+
+    /** @throws UsageException naming the file, the key and the fix */
+    public static Config read(Path file, Map<String, String> environment) {
+        Value value = Value.read(file, environment);
+        Secrets.findIn(value);
+        return new Config(ROOT.read(value));
+    }
+
+    private void addTable(String key, Value place) {
+        TableName name = place.check(() -> TableName.parse(key));
+        Given given = TableKeys.SECTION.read(place);
+        TableSettings settings = TableKeys.settings(name, given);
+        if (tables.put(name, settings) != null) {
+            throw place.error("this table is given twice; remove one");
+        }
+        TableFeed feed = TableKeys.feed(settings, given, registrySettings != null, this::registry);
+        if (feed != null) {
+            feeds.add(feed);
+        }
+    }
+
+    private static MetastoreSettings metastore(Given given) {
+        List<URI> uris = new ArrayList<>();
+        for (String text : given.get(METASTORE_URI)) {
+            if (!text.matches("(thrift://)?[^/\\s]+:\\d{1,5}/?")) {
+                throw given.at(METASTORE_URI)
+                        .error("'" + text + "' is not a metastore's address; write it as thrift://host:9083");
+            }
+            uris.add(given.at(METASTORE_URI)
+                    .check(() -> URI.create(text.startsWith("thrift://") ? text : "thrift://" + text)));
+        }
+        return new MetastoreSettings(uris, given.get(GRACE), given.getOr(METASTORE_PROPERTIES, Map.of()));
+    }
+
+    private static String location(Value value) {
+        String text = value.text().strip();
+        if (text.matches("(?i)s3n?://.*")) {
+            throw value.error("Hadoop calls S3 s3a; write s3a:" + text.substring(text.indexOf('/')));
+        }
+        return text.matches("\\w+:/.*") ? text : value.resolve(text).toString();
+    }
+
+    public Path file() {
+        return root.place().file();
+    }
+
+    public String warehouse() {
+        return root.get(WAREHOUSE);
+    }
+
+    public Map<String, String> hadoop() {
+        return root.getOr(HADOOP, Map.of());
+    }
+
+    public Path scratch() {
+        return root.getOr(SCRATCH, Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    public boolean hasKafka() {
+        return !kafka.isEmpty();
+    }
+
+    /** @throws UsageException if there is none */
+    public Map<String, String> kafka() {
+        if (kafka.isEmpty()) {
+            throw root.place().error("kafka is missing; add it, with bootstrap.servers: host:port under it");
+        }
+        return kafka;
+    }
+
+    public synchronized @Nullable SchemaRegistry registry() {
+        if (registry == null && registrySettings != null) {
+            registry = root.at(REGISTRY).check(() -> SchemaRegistry.open(registrySettings));
+        }
+        return registry;
+    }
+
+    public @Nullable MetastoreSettings metastore() {
+        return metastore;
+    }
+
+    public InetSocketAddress metricsAddress() {
+        return new InetSocketAddress(
+                root.get(METRICS).get(HOST), root.get(METRICS).get(PORT).intValue());
+    }
+
+    public Set<TableName> tableNames() {
+        return tables.keySet();
+    }
+
+    /** The defaults, for a table that the file does not mention. */
+    public TableSettings settings(TableName name) {
+        return tables.getOrDefault(name, TableSettings.defaults(name));
+    }
+
+    public List<TableFeed> feeds() {
+        return feeds;
+    }
+
+    public @Nullable TableFeed feed(TableName name) {
+        return feeds.stream()
+                .filter(feed -> feed.table().name().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    public TableFeed requireFeed(TableName name) {
+        TableFeed feed = feed(name);
+        if (feed == null) {
+            throw new UsageException(
+                    file() + " gives " + name + " no topic; add the table under tables, or correct its name");
+        }
+        return feed;
+    }
+}

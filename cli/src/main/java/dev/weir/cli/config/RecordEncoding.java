@@ -1,0 +1,33 @@
+package dev.weir.cli.config;
+
+import dev.weir.formats.FieldRules;
+import dev.weir.formats.RecordFormat;
+import dev.weir.formats.avro.AvroFormat;
+import dev.weir.formats.json.JsonFormat;
+import dev.weir.formats.protobuf.ProtobufFormat;
+import dev.weir.formats.registry.Framing;
+import dev.weir.formats.registry.SchemaRegistry;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** How a table's records are encoded. */
+public record RecordEncoding(
+        Format format,
+        @Nullable Path schema,
+        @Nullable String message,
+        @Nullable Framing framing,
+        FieldRules rules) {
+    public enum Format {
+        JSON,
+        AVRO,
+        PROTOBUF
+    }
+
+    public RecordFormat open(@Nullable SchemaRegistry registry) {
+        return switch (format) {
+            case JSON -> JsonFormat.of(rules);
+            case AVRO -> AvroFormat.of(schema, registry, framing, rules);
+            case PROTOBUF -> ProtobufFormat.of(schema, message, registry, framing, rules);
+        };
+    }
+}

@@ -1,0 +1,289 @@
+package dev.weir.cli.config;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.TimestampEncoding;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.WriteOptions;
+import dev.weir.formats.FieldRules;
+import dev.weir.formats.registry.Framing;
+import dev.weir.formats.registry.SchemaRegistry;
+import dev.weir.formats.schema.ColumnNames;
+import dev.weir.ingest.TableFeed;
+import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One table's section. */
+final class TableKeys {
+    static final Section SECTION = new Section();
+
+    private static final Setting<List<String>> TOPIC = SECTION.add(
+            "topic",
+            Kind.LIST,
+            null,
+            "The topic or topics that feed the table. A table that Kafka does not feed has none.");
+    private static final Setting<Pattern> TOPIC_PATTERN = SECTION.add(
+            "topic_pattern",
+            Kind.scalar("regular expression", Pattern::compile),
+            null,
+            "In place of `topic`: every topic whose whole name matches, new ones too.");
+    private static final Setting<RecordEncoding.Format> FORMAT = SECTION.add(
+            "format",
+            Kind.choice(RecordEncoding.Format.class),
+            null,
+            "How the records are encoded: json, avro or protobuf.");
+    private static final Setting<Path> SCHEMA =
+            SECTION.add("schema", Kind.FILE, null, "The Avro or Protobuf schema, where there is no registry.");
+    private static final Setting<String> MESSAGE =
+            SECTION.add("message", Kind.TEXT, null, "The Protobuf message, if the schema has several.");
+    private static final Setting<Framing> FRAMING = SECTION.add(
+            "framing",
+            Kind.choice(Framing.class),
+            null,
+            "What precedes a record: a zero byte and a 4-byte id, a zero byte and an 8-byte id, or nothing. By default, whichever alone explains the records.");
+    private static final Setting<StructType> COLUMNS = SECTION.add(
+            "columns",
+            Kind.map("name: Hive type", TableKeys::columns),
+            null,
+            "Other columns come from the schema, or are inferred. Removing one here leaves it in the table.");
+    private static final Setting<List<PartitionKey>> PARTITION_BY = SECTION.add(
+            "partition_by",
+            Kind.map("name: expression", TableKeys::partitionKeys),
+            null,
+            "In order. An expression is a column or nested field `c`, `year(c)`, `month(c)`, `day(c)`, `hour(c)`, `format(c, 'MM')` or `bucket(16, c)`. `kafka_timestamp` is always available as `c`.");
+    private static final Setting<ZoneId> TIME_ZONE = SECTION.add(
+            "time_zone",
+            Kind.scalar("zone", TableKeys::zone),
+            "UTC",
+            "For time partitions, and for timestamps that name no zone.");
+    private static final Setting<Long> FILE_SIZE =
+            SECTION.add("file_size", Kind.bytes(16L << 10, 2L << 30), "256MB", "A file closes at 90 to 100% of this.");
+    private static final Setting<Duration> MAX_AGE =
+            SECTION.add("max_age", Kind.DURATION, "5m", "A file closes when its first row has waited this long.");
+    private static final Setting<Compression> COMPRESSION =
+            SECTION.add("compression", Kind.choice(Compression.class), "snappy", "Hive 2.3 cannot read zstd.");
+    private static final Setting<TimestampEncoding> TIMESTAMPS = SECTION.add(
+            "timestamps",
+            Kind.choice(TimestampEncoding.class),
+            "int96",
+            "`int64` has statistics, and needs Hive 4 or Impala 3.2.");
+    private static final Setting<List<String>> SORT_BY =
+            SECTION.add("sort_by", Kind.LIST, null, "Compaction sorts each partition by these columns.");
+    private static final Setting<List<String>> BLOOM_FILTERS =
+            SECTION.add("bloom_filters", Kind.LIST, null, "These columns get a bloom filter.");
+    private static final Setting<Duration> RETENTION = SECTION.add(
+            "retention",
+            Kind.DURATION,
+            null,
+            "Compaction drops time partitions that ended this long ago. By default all are kept.");
+    private static final Setting<Boolean> KAFKA_COLUMNS = SECTION.add(
+            "kafka_columns",
+            Kind.BOOLEAN,
+            "false",
+            "Adds `kafka_topic`, `kafka_partition`, `kafka_offset`, `kafka_timestamp`, `kafka_key` and `kafka_headers`.");
+    private static final Setting<List<String>> INCLUDE =
+            SECTION.add("include", Kind.LIST, null, "Only these fields become columns. `a.b` is a nested field.");
+    private static final Setting<List<String>> EXCLUDE =
+            SECTION.add("exclude", Kind.LIST, null, "These fields are left out.");
+    private static final Setting<Map<String, String>> RENAME = SECTION.add(
+            "rename", Kind.map("field: column", Value::properties), null, "Gives a field's column another name.");
+    private static final Setting<Map<String, TimeUnit>> EPOCH_UNITS = SECTION.add(
+            "epoch_units",
+            Kind.map("column: days, s, ms, us or ns", TableKeys::epochUnits),
+            null,
+            "The unit of numbers in a date or timestamp column. By default, the only plausible one.");
+    private static final Setting<String> START_FROM_GROUP = SECTION.add(
+            "start_from_group",
+            Kind.TEXT,
+            null,
+            "A table that has read nothing yet starts at this consumer group's offsets, not at the start of the topic.");
+    private static final Setting<Double> MAX_DEAD_LETTER_SHARE = SECTION.add(
+            "max_dead_letter_share",
+            Kind.number(0, 1, false),
+            "0.95",
+            "The table stops when a larger share of its records fail. 1 never stops it.");
+
+    private TableKeys() {}
+
+    static TableSettings settings(TableName name, Given given) {
+        TableSettings settings = new TableSettings(
+                name,
+                given.getOr(COLUMNS, StructType.EMPTY),
+                given.getOr(PARTITION_BY, List.of()),
+                given.get(TIME_ZONE),
+                new WriteOptions(
+                        given.get(FILE_SIZE),
+                        given.get(COMPRESSION),
+                        given.get(TIMESTAMPS),
+                        columnNames(given, BLOOM_FILTERS)),
+                columnNames(given, SORT_BY),
+                given.find(RETENTION));
+        for (PartitionKey key : settings.partitionBy()) {
+            if (TableDefinition.typeAt(settings.columns(), key.columnPath()) != null) {
+                // Any other column may come from the records.
+                given.at(PARTITION_BY).check(() -> {
+                    new TableDefinition(settings.columns().with(new Field(" ", Primitive.INT)), List.of(key))
+                            .validate();
+                    return key;
+                });
+            }
+        }
+        return settings;
+    }
+
+    /** Null if Kafka does not feed the table. */
+    static @Nullable TableFeed feed(
+            TableSettings settings, Given given, boolean hasRegistry, Supplier<@Nullable SchemaRegistry> registry) {
+        if (!given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
+            if (given.has(FORMAT)) {
+                throw given.place().error("there is a format but no topic; add topic or topic_pattern");
+            }
+            return null;
+        }
+        if (given.has(TOPIC) && given.has(TOPIC_PATTERN)) {
+            throw given.at(TOPIC_PATTERN).error("there is a topic as well; remove one of the two");
+        }
+        List<String> topics = given.getOr(TOPIC, List.of()).stream().distinct().toList();
+        if (given.has(TOPIC)
+                && (topics.isEmpty() || !topics.stream().allMatch(topic -> topic.matches("[\\w.-]{1,249}")))) {
+            throw given.at(TOPIC)
+                    .error(
+                            "a topic's name has only letters, digits, dots, hyphens and underscores; for a pattern, use topic_pattern");
+        }
+        if (given.get(MAX_AGE).isZero()) {
+            throw given.at(MAX_AGE).error("0 would make a file of each record; use 1s or more");
+        }
+        RecordEncoding encoding = encoding(given, hasRegistry);
+        if (given.has(SCHEMA)) {
+            given.at(SCHEMA).check(() -> encoding.open(null));
+        }
+        return new TableFeed(
+                settings,
+                topics,
+                given.find(TOPIC_PATTERN),
+                () -> encoding.open(encoding.schema() == null ? registry.get() : null),
+                given.get(MAX_AGE),
+                given.get(KAFKA_COLUMNS),
+                given.find(START_FROM_GROUP),
+                given.get(MAX_DEAD_LETTER_SHARE));
+    }
+
+    private static RecordEncoding encoding(Given given, boolean hasRegistry) {
+        RecordEncoding.Format format = given.get(FORMAT);
+        for (Setting<?> setting : List.of(SCHEMA, FRAMING, MESSAGE)) {
+            if (format == RecordEncoding.Format.JSON && given.has(setting)) {
+                throw given.at(setting)
+                        .error("JSON takes no " + setting.key() + "; remove it, and declare types under columns");
+            }
+        }
+        if (format != RecordEncoding.Format.JSON && !given.has(SCHEMA) && !hasRegistry) {
+            throw given.at(FORMAT)
+                    .error("this format needs a schema; give the table schema: FILE, or set registry.url");
+        }
+        FieldRules rules = new FieldRules(
+                given.getOr(INCLUDE, List.of()),
+                given.getOr(EXCLUDE, List.of()),
+                given.getOr(RENAME, Map.of()),
+                given.getOr(EPOCH_UNITS, Map.of()),
+                given.get(TIME_ZONE));
+        return new RecordEncoding(format, given.find(SCHEMA), given.find(MESSAGE), given.find(FRAMING), rules);
+    }
+
+    private static List<String> columnNames(Given given, Setting<List<String>> setting) {
+        return given.getOr(setting, List.of()).stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toList();
+    }
+
+    private static StructType columns(Value place) {
+        List<Field> fields = new ArrayList<>();
+        for (Value item : place.items()) {
+            item.entries().forEach((name, type) -> {
+                if (type.text().matches("[^)>]*[(<][^)>]*")) {
+                    throw type.error("'" + type.text()
+                            + "' is cut short, as happens at a comma between braces; put the type in quotes");
+                }
+                fields.add(new Field(ColumnNames.legal(name), type.check(() -> DataType.parse(type.text())), name));
+            });
+        }
+        return new StructType(fields);
+    }
+
+    private static List<PartitionKey> partitionKeys(Value place) {
+        List<PartitionKey> keys = new ArrayList<>();
+        for (Value item : place.items()) {
+            if (item.isMap()) {
+                item.entries()
+                        .forEach((name, expression) -> keys.add(expression.check(
+                                () -> PartitionKey.parse(name, expression.isNull() ? name : expression.text()))));
+            } else if (item.text().matches("\\w+")) {
+                keys.add(PartitionKey.identity(item.text()));
+            } else {
+                throw item.error("this partition needs a name; write it as dt: " + item.text());
+            }
+        }
+        if (keys.stream().map(PartitionKey::name).distinct().count() < keys.size()) {
+            throw place.error("two partitions have one name; rename one");
+        }
+        return keys;
+    }
+
+    private static Map<String, TimeUnit> epochUnits(Value place) {
+        Map<String, TimeUnit> units = new TreeMap<>(Map.of(
+                "days",
+                TimeUnit.DAYS,
+                "s",
+                TimeUnit.SECONDS,
+                "seconds",
+                TimeUnit.SECONDS,
+                "ms",
+                TimeUnit.MILLISECONDS,
+                "millis",
+                TimeUnit.MILLISECONDS,
+                "us",
+                TimeUnit.MICROSECONDS,
+                "micros",
+                TimeUnit.MICROSECONDS,
+                "ns",
+                TimeUnit.NANOSECONDS,
+                "nanos",
+                TimeUnit.NANOSECONDS));
+        return place.entries().entrySet().stream()
+                .collect(toMap(
+                        entry -> entry.getKey().toLowerCase(Locale.ROOT),
+                        entry -> Kind.choice(units).parser().apply(entry.getValue())));
+    }
+
+    private static ZoneId zone(String text) {
+        String id = text.strip();
+        try {
+            return ZoneId.of(id.matches("(?i)utc|z") ? "UTC" : id);
+        } catch (DateTimeException e) {
+            return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                    .filter(id::equalsIgnoreCase)
+                    .findFirst()
+                    .orElseThrow(() -> new WeirException(
+                            "'" + text + "' is not a time zone; write one such as UTC, Europe/Berlin or +05:30")));
+        }
+    }
+}

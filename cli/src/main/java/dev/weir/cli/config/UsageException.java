@@ -1,0 +1,10 @@
+package dev.weir.cli.config;
+
+import dev.weir.columnar.WeirException;
+
+/** A mistake in the config or the arguments, which gives exit code 2. */
+public final class UsageException extends WeirException {
+    public UsageException(String message) {
+        super(message);
+    }
+}

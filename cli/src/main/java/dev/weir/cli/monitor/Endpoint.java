@@ -1,0 +1,121 @@
+package dev.weir.cli.monitor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.weir.cli.config.UsageException;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves {@code /metrics}, {@code /healthz} and {@code /readyz}, and changes nothing. */
+public final class Endpoint implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
+    private static final int THREADS = 8;
+
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final JvmGcMetrics collector = new JvmGcMetrics();
+    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    private final HttpServer server;
+    private volatile BooleanSupplier stuck = () -> false;
+    private volatile boolean ready;
+
+    public Endpoint(InetSocketAddress address) throws IOException {
+        // A client that never finishes its request must not keep a probe waiting.
+        System.setProperty("sun.net.httpserver.maxReqTime", "5");
+        // Series for each broker, topic and partition have no bound.
+        meters.config()
+                .meterFilter(MeterFilter.deny(id -> id.getName().startsWith("kafka.")
+                        && Stream.of("topic", "partition", "node.id").anyMatch(tag -> id.getTag(tag) != null)));
+        Stream.of(
+                        new JvmMemoryMetrics(),
+                        collector,
+                        new JvmThreadMetrics(),
+                        new ProcessorMetrics(),
+                        new UptimeMetrics())
+                .forEach(binder -> binder.bindTo(meters));
+        server = listen(address);
+        server.setExecutor(threads);
+        server.createContext("/", this::answer);
+        server.start();
+        LOG.info(
+                "metrics at http://{}:{}/metrics",
+                address.getHostString(),
+                server.getAddress().getPort());
+    }
+
+    private static HttpServer listen(InetSocketAddress address) throws IOException {
+        if (address.isUnresolved()) {
+            throw new UsageException(
+                    "metrics.host is " + address.getHostString() + ", which has no address; use 127.0.0.1 or 0.0.0.0");
+        }
+        try {
+            return HttpServer.create(address, 0);
+        } catch (BindException e) {
+            // Services that share a config often share a machine too.
+            LOG.warn(
+                    "cannot listen on metrics.port {} ({}), so a free port is used", address.getPort(), e.getMessage());
+            return HttpServer.create(new InetSocketAddress(address.getAddress(), 0), 0);
+        }
+    }
+
+    public MeterRegistry meters() {
+        return meters;
+    }
+
+    /** @param isStuck true only of a hang that a restart would cure, never of an outage elsewhere */
+    public void started(BooleanSupplier isStuck) {
+        stuck = isStuck;
+        ready = true;
+    }
+
+    public void stopping() {
+        ready = false;
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            if (!exchange.getRequestMethod().matches("GET|HEAD")) {
+                send(exchange, 405, "read-only\n");
+                return;
+            }
+            boolean hung = stuck.getAsBoolean();
+            switch (exchange.getRequestURI().getPath()) {
+                case "/metrics" -> send(exchange, 200, meters.scrape());
+                case "/healthz" -> send(exchange, hung ? 503 : 200, hung ? "stuck\n" : "ok\n");
+                case "/readyz" -> send(exchange, ready && !hung ? 200 : 503, ready && !hung ? "ok\n" : "not ready\n");
+                default -> send(exchange, 404, "try /metrics, /healthz or /readyz\n");
+            }
+        }
+    }
+
+    private static void send(HttpExchange exchange, int status, String text) throws IOException {
+        byte[] body = exchange.getRequestMethod().equals("HEAD") ? new byte[0] : text.getBytes(UTF_8);
+        exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+        exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
+        exchange.getResponseBody().write(body);
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+        collector.close();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.weir.cli.monitor;
+
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Snapshot;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * A table's files, in sum.
+ *
+ * @param smallFiles those under half the file size, less one in each partition, which merging would leave
+ * @param histogram the count of files below each of {@link #SIZE_BOUNDS}
+ * @param appendedMillis when rows last came, or 0
+ */
+public record TableStatus(
+        TableName name,
+        long partitions,
+        long files,
+        long rows,
+        long bytes,
+        long smallFiles,
+        long[] histogram,
+        long appendedMillis) {
+    public static final List<Long> SIZE_BOUNDS = List.of(1L << 20, 8L << 20, 32L << 20, 128L << 20, Long.MAX_VALUE);
+
+    public static TableStatus of(TableSettings settings, Snapshot snapshot) {
+        List<Partition> partitions = snapshot.partitions();
+        long[] histogram = new long[SIZE_BOUNDS.size()];
+        long small = 0;
+        for (Partition partition : partitions) {
+            long smallHere = 0;
+            for (DataFile file : partition.files().values()) {
+                int bucket = 0;
+                while (file.bytes() >= SIZE_BOUNDS.get(bucket)) {
+                    bucket++;
+                }
+                histogram[bucket]++;
+                smallHere += file.bytes() < settings.write().fileBytes() / 2 ? 1 : 0;
+            }
+            small += Math.max(0, smallHere - 1);
+        }
+        return new TableStatus(
+                settings.name(),
+                partitions.size(),
+                LongStream.of(histogram).sum(),
+                partitions.stream().mapToLong(Partition::rows).sum(),
+                partitions.stream().mapToLong(Partition::bytes).sum(),
+                small,
+                histogram,
+                partitions.stream().mapToLong(Partition::appendedMillis).max().orElse(0));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.weir.cli.monitor;
+
+import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the warehouse itself says: table sizes, small files and jobs. It is read off the scraper's path. */
+public final class WarehouseGauges implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(WarehouseGauges.class);
+
+    private final Warehouse warehouse;
+    private final Function<TableName, TableSettings> settings;
+    private final Map<MultiGauge, ToLongFunction<TableStatus>> tableGauges = new HashMap<>();
+    private final Map<MultiGauge, ToLongFunction<Jobs.Job>> jobGauges = new HashMap<>();
+
+    public WarehouseGauges(Warehouse warehouse, Function<TableName, TableSettings> settings, MeterRegistry meters) {
+        this.warehouse = warehouse;
+        this.settings = settings;
+        BiFunction<String, String, MultiGauge> gauge = (name, description) ->
+                MultiGauge.builder(name).description(description).register(meters);
+        tableGauges.put(gauge.apply("weir.table.rows", "Live rows"), TableStatus::rows);
+        tableGauges.put(gauge.apply("weir.table.files", "Live files"), TableStatus::files);
+        tableGauges.put(gauge.apply("weir.table.size.bytes", "Bytes of live files"), TableStatus::bytes);
+        tableGauges.put(
+                gauge.apply("weir.table.small.files", "Files that compaction could merge away"),
+                TableStatus::smallFiles);
+        jobGauges.put(
+                gauge.apply("weir.job.last.run.timestamp.seconds", "When a one-shot job last ended"),
+                job -> job.lastRunMillis() / 1000);
+        jobGauges.put(
+                gauge.apply("weir.job.last.success.timestamp.seconds", "When it last succeeded, or 0"),
+                job -> job.lastSuccessMillis() / 1000);
+        jobGauges.put(gauge.apply("weir.job.last.exit.code", "How it last ended"), Jobs.Job::exitCode);
+    }
+
+    @Override
+    public void run() {
+        try {
+            set(jobGauges, new Jobs(warehouse).read(), job -> Tags.of("command", job.name()));
+            List<TableStatus> tables = new ArrayList<>();
+            for (Table table : warehouse.tables()) {
+                tables.add(TableStatus.of(
+                        settings.apply(table.name()), table.ledger().snapshot()));
+            }
+            set(tableGauges, tables, table -> Tags.of("table", table.name().toString()));
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("could not read the warehouse's figures", e);
+        }
+    }
+
+    private static <T> void set(Map<MultiGauge, ToLongFunction<T>> gauges, List<T> subjects, Function<T, Tags> tags) {
+        gauges.forEach((gauge, value) -> gauge.register(
+                subjects.stream()
+                        .<MultiGauge.Row<?>>map(
+                                subject -> MultiGauge.Row.of(tags.apply(subject), value.applyAsLong(subject)))
+                        .toList(),
+                true));
+    }
+}

@@ -1,0 +1,5 @@
+/** Logs, progress and tables of text. */
+@NullMarked
+package dev.weir.cli.terminal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,41 @@
+package dev.weir.ingest.landing;
+
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.type.StructType;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Payload;
+import dev.weir.formats.RecordDecoder;
+import dev.weir.formats.RecordFormat;
+import dev.weir.ingest.TableFeed;
+import dev.weir.table.definition.TableDefinition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What would become of some records, with nothing written. */
+public record Rehearsal(int columns, int failed, String lastReason) {
+    /** @throws WeirException if the table would stop */
+    public static Rehearsal of(TableFeed feed, @Nullable TableDefinition current, List<Payload> sample) {
+        RecordFormat format = feed.format().get();
+        Shaper shaper = new Shaper(feed, format);
+        TableDefinition definition = shaper.shape(current, sample);
+        Batch batch = new Batch(
+                definition == null
+                        ? StructType.EMPTY
+                        : definition.columns().without(shaper.envelopeColumns(definition)),
+                1);
+        RecordDecoder decoder = format.decoder(batch);
+        int failed = 0;
+        String reason = "";
+        for (Payload payload : sample) {
+            try {
+                decoder.decode(payload, 0);
+            } catch (BadRecordException e) {
+                failed++;
+                reason = String.valueOf(e.getMessage());
+            }
+            batch.size = 1;
+            batch.clear();
+        }
+        return new Rehearsal(definition == null ? 0 : definition.columns().size(), failed, reason);
+    }
+}
