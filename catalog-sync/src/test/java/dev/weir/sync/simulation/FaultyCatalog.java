@@ -1,0 +1,66 @@
+package dev.weir.sync.simulation;
+
+import dev.weir.sync.catalog.Catalog;
+import dev.weir.sync.catalog.CatalogTable;
+import dev.weir.sync.catalog.Placement;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Head;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A metastore with no compare-and-set, whose alters can land after their sender has given up. */
+final class FaultyCatalog implements Catalog, CatalogTable {
+    private static final int WEIGHT = 20;
+
+    final Map<String, String> locations = new TreeMap<>();
+    private final Disk disk;
+    private final Faults faults;
+
+    FaultyCatalog(Disk disk, Faults faults) {
+        this.disk = disk;
+        this.faults = faults;
+    }
+
+    @Override
+    public CatalogTable open(Table table, Head head) {
+        return this;
+    }
+
+    @Override
+    public boolean isNew() {
+        return false;
+    }
+
+    @Override
+    public Map<String, String> locations(List<String> partitions) throws IOException {
+        return faults.read(() -> Map.copyOf(locations));
+    }
+
+    @Override
+    public List<String> unlisted(List<String> partitions) throws IOException {
+        return faults.read(() -> partitions.stream()
+                .filter(partition -> !locations.containsKey(partition))
+                .toList());
+    }
+
+    @Override
+    public Map<String, String> put(List<Placement> placements, Permit permit) throws IOException {
+        for (Placement placement : placements) {
+            permit.check();
+            faults.write(Faults.LEASE / 2, WEIGHT, () -> {
+                if (locations.put(placement.partition().path(), placement.location()) == null) {
+                    disk.createDirectory(placement.location());
+                }
+                return true;
+            });
+        }
+        return Map.of();
+    }
+
+    @Override
+    public void drop(String partition) throws IOException {
+        faults.write(Faults.LEASE / 2, WEIGHT, () -> locations.remove(partition));
+    }
+}

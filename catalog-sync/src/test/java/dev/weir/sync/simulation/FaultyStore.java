@@ -1,0 +1,136 @@
+package dev.weir.sync.simulation;
+
+import dev.weir.table.ledger.Entry;
+import dev.weir.table.ledger.LedgerJson;
+import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.apache.parquet.io.InputFile;
+
+/** One process's view of the disk. */
+final class FaultyStore implements Store {
+    private final Disk disk;
+    private final Faults faults;
+    private final History history;
+    private final boolean renames;
+    private final long changesLandWithin;
+
+    /**
+     * @param renames whether a move is one step, or a copy and a delete as on S3
+     * @param changesLandWithin how late a copy or a delete can take effect
+     */
+    FaultyStore(Disk disk, Faults faults, History history, boolean renames, long changesLandWithin) {
+        this.disk = disk;
+        this.faults = faults;
+        this.history = history;
+        this.renames = renames;
+        this.changesLandWithin = changesLandWithin;
+    }
+
+    @Override
+    public OutputStream create(String path, long maxBytes) {
+        return new ByteArrayOutputStream() {
+            @Override
+            public void close() throws IOException {
+                put(path, toByteArray());
+            }
+        };
+    }
+
+    @Override
+    public boolean createIfAbsent(String path, byte[] content) throws IOException {
+        boolean commit = path.contains("/ledger/");
+        return faults.write(Faults.UNBOUNDED, commit ? 10 : 3, () -> {
+            if (disk.get(path) != null) {
+                return false;
+            }
+            disk.write(path, content);
+            if (commit) {
+                history.committed(LedgerJson.read(content, Entry.class, path));
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public void put(String path, byte[] content) throws IOException {
+        faults.write(Faults.UNBOUNDED, () -> disk.write(path, content));
+    }
+
+    @Override
+    public byte[] read(String path) throws IOException {
+        Disk.File file = faults.read(() -> disk.get(path));
+        return file == null ? null : file.content();
+    }
+
+    @Override
+    public InputFile open(String path) {
+        throw new UnsupportedOperationException("simulated files are not Parquet");
+    }
+
+    @Override
+    public FileInfo stat(String path) throws IOException {
+        return faults.read(() -> disk.stat(path));
+    }
+
+    @Override
+    public List<FileInfo> list(String directory) throws IOException {
+        return faults.read(() -> disk.list(directory));
+    }
+
+    @Override
+    public boolean move(String source, String target) throws IOException {
+        if (renames) {
+            return faults.write(Faults.UNBOUNDED, () -> {
+                Disk.File file = disk.get(source);
+                disk.delete(source);
+                return file != null && disk.write(target, file.content()) != null;
+            });
+        }
+        Disk.File file = disk.get(source);
+        if (file == null) {
+            return false;
+        }
+        faults.write(Faults.GRACE, 10, () -> disk.write(target, file.content()));
+        delete(source);
+        return true;
+    }
+
+    @Override
+    public boolean copy(String source, String target) throws IOException {
+        return faults.write(changesLandWithin, () -> {
+            Disk.File file = disk.get(source);
+            return file != null && disk.write(target, file.content()) != null;
+        });
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        change(changesLandWithin, () -> disk.delete(path));
+    }
+
+    @Override
+    public void createDirectory(String path) throws IOException {
+        change(Faults.UNBOUNDED, () -> disk.createDirectory(path));
+    }
+
+    @Override
+    public void deleteIfEmpty(String directory) throws IOException {
+        change(changesLandWithin, () -> disk.deleteIfEmpty(directory));
+    }
+
+    @Override
+    public String uri(String path) {
+        return path;
+    }
+
+    private void change(long landsWithin, Runnable change) throws IOException {
+        faults.write(landsWithin, () -> {
+            change.run();
+            return true;
+        });
+    }
+}

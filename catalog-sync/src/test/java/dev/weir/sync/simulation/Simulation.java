@@ -1,0 +1,267 @@
+package dev.weir.sync.simulation;
+
+import dev.weir.columnar.type.StructType;
+import dev.weir.sync.reconcile.Reconciler;
+import dev.weir.sync.reconcile.Timing;
+import dev.weir.table.Layout;
+import dev.weir.table.Table;
+import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.Environment;
+import dev.weir.table.store.FileInfo;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Workers, compactors, reconcilers, another engine and slow readers on one table, all decided by a seed. */
+public final class Simulation {
+    private static final long HORIZON = 14 * Faults.GRACE;
+    private static final Timing TIMING = new Timing(
+            Duration.ofMillis(Faults.GRACE), Duration.ofMillis(Faults.LEASE), Duration.ofMillis(Faults.GRACE));
+    private static final Layout LAYOUT = new Layout("/w/db.db/t");
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private final Random random;
+    private final Scheduler scheduler = new Scheduler();
+    private final Disk disk = new Disk(scheduler);
+    private final History history = new History();
+    private final Faults faults;
+    private final FaultyCatalog catalog;
+    private final List<String> partitions;
+    private final Writers writers;
+    private final boolean renames;
+    private final long end = scheduler.millis() + HORIZON;
+    private int foreignRows;
+    private int queries;
+
+    private Simulation(long seed) {
+        random = new Random(new SplittableRandom(seed).nextLong());
+        faults = new Faults(scheduler, random);
+        catalog = new FaultyCatalog(disk, faults);
+        partitions = List.of(List.of(""), List.of("p=a"), List.of("p=a", "p=b")).get(random.nextInt(3));
+        writers = new Writers(random, history, partitions);
+        renames = random.nextBoolean();
+    }
+
+    /**
+     * @return how many rewrites committed, and how many queries were judged
+     * @throws AssertionError naming the seed and the promise that was broken
+     */
+    public static int[] run(long seed) {
+        Simulation simulation = new Simulation(seed);
+        try {
+            simulation.storm();
+            simulation.settle();
+        } catch (AssertionError e) {
+            throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+        }
+        return new int[] {simulation.history.rewrites, simulation.queries};
+    }
+
+    private void storm() {
+        faults.calm = true;
+        scheduler.spawn(() -> open(Faults.UNBOUNDED)
+                .define(none -> partitions.contains("")
+                        ? new TableDefinition(StructType.parse("id:int"), List.of())
+                        : new TableDefinition(
+                                StructType.parse("id:int,p:string"), List.of(PartitionKey.identity("p")))));
+        scheduler.run();
+        faults.calm = false;
+        long rewritePace = Faults.GRACE * (1 + random.nextInt(8));
+        for (int i = 0; i < 2; i++) {
+            process(3 * Faults.GRACE, () -> {
+                Table table = open(Faults.UNBOUNDED);
+                return () -> writers.ingest(table);
+            });
+            process(rewritePace, () -> {
+                Table table = open(Faults.UNBOUNDED);
+                return () -> writers.rewrite(table);
+            });
+            process(Faults.GRACE, () -> {
+                Reconciler reconciler = reconciler();
+                return () -> reconcile(reconciler, random.nextInt(3) == 0);
+            });
+            process(Faults.GRACE / 10, () -> this::query);
+        }
+        if (random.nextInt(3) > 0) {
+            boolean deletes = random.nextInt(3) == 0;
+            process(
+                    2 * Faults.GRACE,
+                    () -> deletes && random.nextInt(4) == 0
+                            ? this::deleteAsAnotherEngine
+                            : this::insertAsAnotherEngine);
+        }
+        scheduler.run();
+    }
+
+    /** Repeats a step until the horizon. It starts afresh after a crash, and now and then as a one-shot run does. */
+    private void process(long longestRest, Supplier<Step> start) {
+        scheduler.spawn(() -> {
+            Step step = start.get();
+            while (scheduler.millis() < end) {
+                scheduler.sleep(random.nextLong(longestRest));
+                try {
+                    step.run();
+                    step = random.nextInt(8) == 0 ? start.get() : step;
+                } catch (Scheduler.Killed e) {
+                    step = start.get();
+                } catch (IOException | CommitRefusedException e) {
+                    // The next step tries again.
+                }
+            }
+            return null;
+        });
+    }
+
+    private Table open(long changesLandWithin) {
+        return new Table(
+                TableName.parse("db.t"),
+                new FaultyStore(disk, faults, history, renames, changesLandWithin),
+                LAYOUT.location(),
+                new Environment(scheduler, random, duration -> scheduler.sleep(duration.toMillis())));
+    }
+
+    private Reconciler reconciler() {
+        return new Reconciler(
+                open(Faults.LEASE / 2),
+                catalog,
+                TIMING,
+                (store, path) -> {
+                    byte[] content = store.read(path);
+                    if (content == null) {
+                        throw new FileNotFoundException(path);
+                    }
+                    return History.decode(content).size();
+                },
+                new io.micrometer.core.instrument.composite.CompositeMeterRegistry());
+    }
+
+    private void reconcile(Reconciler reconciler, boolean sweep) throws IOException {
+        if ((sweep || reconciler.isDue())
+                && reconciler.tryPass(sweep)
+                && reconciler.progress().problems().isEmpty()) {
+            history.shownVersion =
+                    Math.max(history.shownVersion, reconciler.progress().version());
+        }
+    }
+
+    /** Asks the catalog, lists the directory and reads its files, all within the grace period. */
+    private void query() {
+        String partition = partitions.get(random.nextInt(partitions.size()));
+        long shown = history.shownVersion;
+        String location = catalog.locations.get(partition);
+        List<String> seen = new ArrayList<>();
+        if (location != null) {
+            long length = random.nextBoolean() ? Faults.GRACE - 1 : random.nextLong(Faults.GRACE / 10);
+            long planning = random.nextLong(length + 1);
+            scheduler.sleep(planning);
+            History.check(disk.isDirectory(location), () -> "P3: a query found no directory " + location);
+            Map<String, List<String>> listed = read(location);
+            scheduler.sleep(length - planning);
+            listed.forEach((path, rows) -> {
+                Disk.File file = disk.get(path);
+                History.check(
+                        (file != null && History.decode(file.content()).equals(rows)) || history.isDoomed(rows),
+                        () -> "P3: a query lost " + path);
+                seen.addAll(rows);
+            });
+        }
+        history.checkQuery(partition, shown, seen);
+        queries++;
+    }
+
+    private Map<String, List<String>> read(String directory) {
+        Map<String, List<String>> files = new TreeMap<>();
+        for (FileInfo file : disk.list(directory)) {
+            String path = directory + "/" + file.name();
+            files.put(path, History.decode(disk.get(path).content()));
+        }
+        return files;
+    }
+
+    /** As Hive does: at the location that it was told, however long ago, under the first name that is free. */
+    private void insertAsAnotherEngine() {
+        String location = catalog.locations.get(partitions.get(random.nextInt(partitions.size())));
+        if (location != null) {
+            scheduler.sleep(random.nextLong(random.nextInt(4) == 0 ? Faults.UNBOUNDED : 1_000));
+            int copy = 0;
+            while (disk.get(location + "/000000_" + copy) != null) {
+                copy++;
+            }
+            List<String> rows = List.of("foreign" + (100 + foreignRows++));
+            history.writtenByAnotherEngine(
+                    disk.write(location + "/000000_" + copy, History.encode(rows))
+                            .stamp(),
+                    rows);
+        }
+    }
+
+    private void deleteAsAnotherEngine() {
+        String location = catalog.locations.get(partitions.get(random.nextInt(partitions.size())));
+        if (location != null) {
+            read(location).entrySet().stream().findFirst().ifPresent(file -> {
+                history.deletedByAnotherEngine(file.getValue());
+                disk.delete(file.getKey());
+            });
+        }
+    }
+
+    /** With the faults over, one-shot runs alone must bring the table to rest. */
+    private void settle() {
+        faults.calm = true;
+        scheduler.spawn(() -> {
+            Table table = open(Faults.UNBOUNDED);
+            for (int i = 0; writers.ingest(table); i++) {
+                History.check(i < 100, () -> "P1: ingest never ends");
+            }
+            for (int i = 0; i < 6; i++) {
+                scheduler.sleep(Faults.GRACE);
+                reconcile(reconciler(), true);
+                query();
+            }
+            checkAtRest(table);
+            return null;
+        });
+        scheduler.run();
+    }
+
+    private void checkAtRest(Table table) throws IOException {
+        history.checkAllArrived(Writers.records());
+        for (String partition : partitions) {
+            String home = LAYOUT.home(partition);
+            List<String> rows =
+                    read(home).values().stream().flatMap(List::stream).sorted().toList();
+            History.check(
+                    rows.equals(history.liveRows(partition)),
+                    () -> "P4: " + home + " holds " + rows + ", not " + history.liveRows(partition));
+            String expected =
+                    table.ledger().snapshot().partition(partition).dropped() && !partition.isEmpty() ? null : home;
+            History.check(
+                    Objects.equals(catalog.locations.get(partition), expected),
+                    () -> "P4: the catalog has " + catalog.locations);
+        }
+        List<String> deadLetters = disk.filesUnder(LAYOUT.work() + "/dead-letters").stream()
+                .flatMap(path -> History.decode(disk.get(path).content()).stream())
+                .sorted()
+                .toList();
+        History.check(deadLetters.equals(history.deadLetters()), () -> "P1: the dead letters are " + deadLetters);
+        for (String directory : List.of(LAYOUT.staging(), LAYOUT.sides())) {
+            History.check(
+                    disk.list(directory).isEmpty(),
+                    () -> "P4: left over: " + disk.list(directory) + disk.filesUnder(directory));
+        }
+    }
+}

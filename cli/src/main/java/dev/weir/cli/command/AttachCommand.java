@@ -1,0 +1,58 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.UsageException;
+import dev.weir.cli.terminal.Text;
+import dev.weir.sync.attach.Attached;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "No file is copied or changed. Weir keeps its ledger beside the table, in <location>.weir."
+                + " Hive ACID, bucketed, Iceberg, Delta and Hudi tables are refused.",
+        footer = "  weir attach shop.orders --location /data/orders && weir compact shop.orders --all")
+public final class AttachCommand extends WeirCommand {
+    @Parameters(paramLabel = "TABLE")
+    private String name = "";
+
+    @Option(
+            names = "--location",
+            paramLabel = "PATH",
+            description =
+                    "The table's directory. Default: where the metastore has it, or else its place in the warehouse.")
+    private @Nullable String location;
+
+    @Override
+    protected int run(Session session) throws IOException {
+        Attached table =
+                session.catalog().attach(Session.tableName(name), location == null ? null : absolute(location));
+        session.print(
+                () -> table.table() + ": attached at " + table.location() + ", with " + Text.count(table.rows(), "row")
+                        + " in " + Text.count(table.files(), "file") + " (" + Text.bytes(table.bytes()) + ") and "
+                        + Text.count(table.partitions(), "partition"),
+                () -> JsonNodeFactory.instance
+                        .objectNode()
+                        .put("table", table.table())
+                        .put("location", table.location())
+                        .put("partitions", table.partitions())
+                        .put("files", table.files())
+                        .put("rows", table.rows())
+                        .put("bytes", table.bytes()));
+        return DONE;
+    }
+
+    private static String absolute(String location) {
+        if (location.isBlank()) {
+            throw new UsageException("--location is empty; give the table's directory");
+        }
+        return location.matches("[A-Za-z][\\w+.-]*:/.*")
+                ? location
+                : Path.of(location).toAbsolutePath().normalize().toString();
+    }
+}

@@ -1,0 +1,69 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.weir.cli.Services;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.terminal.Text;
+import dev.weir.sync.CatalogSync;
+import dev.weir.sync.reconcile.Progress;
+import dev.weir.table.Table;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description =
+                "Registers tables and partitions, moves rewritten partitions safely, and adopts files that other engines added."
+                        + " Any number may run at once.",
+        footer = "  weir sync --once")
+public final class SyncCommand extends WeirCommand {
+    @Option(
+            names = "--once",
+            description = "Do what is due now, and exit. A later run goes on when the grace period has ended.")
+    private boolean once;
+
+    @Override
+    protected @Nullable String job() {
+        return once ? "sync" : null;
+    }
+
+    @Override
+    protected int run(Session session) throws Exception {
+        if (!once) {
+            return new Services(session).sync().run();
+        }
+        CatalogSync sync = session.catalog();
+        sync.probe();
+        sync.pass();
+        List<Table> tables = session.warehouse().tables();
+        if (tables.isEmpty()) {
+            LoggerFactory.getLogger(SyncCommand.class)
+                    .info("there is no table in {} yet", session.warehouse().root());
+        }
+        for (Table table : tables) {
+            Progress progress = sync.progress(table);
+            int away = progress.away().size();
+            int clearing = progress.unsettled().size() - away;
+            session.print(
+                    () -> table + ": shows commit " + progress.version()
+                            + (away == 0
+                                    ? ""
+                                    : "; " + Text.count(away, "partition")
+                                            + " in a side directory until the grace period ends")
+                            + (clearing == 0
+                                    ? ""
+                                    : "; " + Text.count(clearing, "partition")
+                                            + " with old files to clear after the grace period"),
+                    () -> JsonNodeFactory.instance
+                            .objectNode()
+                            .put("table", table.toString())
+                            .put("version", progress.version())
+                            .put("partitions_away", away)
+                            .put("partitions_to_clear", clearing));
+        }
+        return DONE;
+    }
+}

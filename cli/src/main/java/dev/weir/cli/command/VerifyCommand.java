@@ -1,0 +1,94 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.terminal.Text;
+import dev.weir.columnar.WeirException;
+import dev.weir.sync.CatalogSync;
+import dev.weir.sync.verify.Verdict;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableName;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Reads every commit and every file's footer, and changes nothing. Exits 1 on a difference.",
+        footer = "  weir verify shop.orders")
+public final class VerifyCommand extends WeirCommand {
+    private static final int SHOWN = 50;
+
+    @Parameters(paramLabel = "TABLE", arity = "0..*", description = "Default: every table.")
+    private List<String> names = List.of();
+
+    @Override
+    protected int run(Session session) throws IOException {
+        List<TableName> chosen = names.isEmpty()
+                ? session.warehouse().names()
+                : names.stream().map(Session::tableName).toList();
+        boolean ok = true;
+        boolean any = false;
+        for (TableName name : chosen) {
+            Verdict verdict = verify(session, session.warehouse().table(name));
+            if (verdict != null) {
+                session.print(() -> text(verdict), () -> json(verdict));
+                ok &= verdict.ok();
+                any = true;
+            }
+        }
+        if (!any) {
+            LoggerFactory.getLogger(VerifyCommand.class)
+                    .info("there is no table in {} yet", session.warehouse().root());
+        }
+        return ok ? DONE : FAILED;
+    }
+
+    /** One table that cannot be read does not hide the others. Null for one that was dropped. */
+    private @Nullable Verdict verify(Session session, Table table) throws IOException {
+        if (!names.isEmpty()) {
+            table.requireExists();
+        }
+        CatalogSync sync = session.catalog();
+        try {
+            return table.ledger().head().exists() ? sync.verify(table) : null;
+        } catch (WeirException e) {
+            return new Verdict(table.toString(), 0, 0, 0, 0, 0, List.of(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private static String text(Verdict verdict) {
+        if (verdict.ok()) {
+            return verdict.table() + ": ok, " + Text.count(verdict.rows(), "row") + " in "
+                    + Text.count(verdict.files(), "file") + " and " + Text.count(verdict.partitions(), "partition")
+                    + (verdict.away() == 0 ? "" : " (" + Text.count(verdict.away()) + " in a side directory for now)");
+        }
+        int count = verdict.differences().size();
+        return verdict.table() + ": " + Text.count(count, "difference")
+                + verdict.differences().stream()
+                        .limit(SHOWN)
+                        .map(difference -> "\n  " + Text.printable(difference))
+                        .collect(Collectors.joining())
+                + (count > SHOWN ? "\n  and " + Text.count(count - SHOWN) + " more, which --json lists" : "");
+    }
+
+    private static JsonNode json(Verdict verdict) {
+        ObjectNode result = JsonNodeFactory.instance
+                .objectNode()
+                .put("table", verdict.table())
+                .put("ok", verdict.ok())
+                .put("version", verdict.version())
+                .put("partitions", verdict.partitions())
+                .put("files", verdict.files())
+                .put("rows", verdict.rows())
+                .put("partitions_away", verdict.away());
+        verdict.differences().forEach(result.putArray("differences")::add);
+        return result;
+    }
+}
