@@ -1,0 +1,135 @@
+package dev.weir.benchmarks;
+
+import dev.weir.benchmarks.peer.Floor;
+import dev.weir.benchmarks.peer.Loop;
+import dev.weir.sandbox.KafkaBroker;
+import dev.weir.testkit.Rig;
+import dev.weir.testkit.Spark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** @param grain year or month */
+record IngestCase(String name, Function<Double, Workload> workload, Wire wire, String grain) {
+    private static final int PARTITIONS = 8;
+    private static final String FETCH_TUNING =
+            "max.poll.records=10000\nmax.partition.fetch.bytes=8388608\nfetch.max.bytes=67108864\nreceive.buffer.bytes=4194304\nfetch.max.wait.ms=100\n";
+
+    static final List<IngestCase> ALL = List.of(
+            new IngestCase("avro", Workload::lineitem, Wire.AVRO, "year"),
+            new IngestCase("avro-84", Workload::lineitem, Wire.AVRO, "month"),
+            new IngestCase("json", Workload::lineitem, Wire.JSON, "year"),
+            new IngestCase("messy-json", Workload::lineitem, Wire.MESSY_JSON, "year"),
+            new IngestCase("protobuf", Workload::lineitem, Wire.PROTOBUF, "year"),
+            new IngestCase("nested", Workload::nested, Wire.AVRO, "year"),
+            new IngestCase("wide", scale -> Workload.wide("wide", 500_000 * scale, 1), Wire.AVRO, "year"),
+            new IngestCase("sparse", scale -> Workload.wide("sparse", 2_000_000 * scale, 0.05), Wire.AVRO, "year"),
+            new IngestCase("long-strings", Workload::longStrings, Wire.AVRO, "year"));
+
+    /** Fills the topic, unless an earlier run has. */
+    String prepare(Bench bench, KafkaBroker broker, double scale) throws Exception {
+        Workload rows = workload.apply(scale);
+        Path marker = bench.directory.resolve("kafka-" + rows.name() + "-" + wire + "-" + scale);
+        if (!Files.exists(marker)) {
+            String topic = UUID.randomUUID().toString();
+            broker.createTopic(topic, PARTITIONS);
+            produce(rows, broker, topic);
+            Files.writeString(marker, topic);
+        }
+        return Files.readString(marker);
+    }
+
+    private void produce(Workload rows, KafkaBroker broker, String topic) throws Exception {
+        GenericDatumWriter<GenericRecord> avro = new GenericDatumWriter<>(rows.schema());
+        Random random = new Random(1);
+        AtomicReference<Exception> failure = new AtomicReference<>();
+        try (Producer<byte[], byte[]> producer = new KafkaProducer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        broker.bootstrapServers(),
+                        "compression.type",
+                        "lz4",
+                        "batch.size",
+                        262_144,
+                        "linger.ms",
+                        1000),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
+            for (Iterator<GenericRecord> each = rows.rows().get().iterator(); each.hasNext(); ) {
+                GenericRecord row = each.next();
+                var unused = producer.send(
+                        new ProducerRecord<>(
+                                topic,
+                                Math.floorMod(row.get(0).hashCode(), PARTITIONS),
+                                null,
+                                wire.encode(row, avro, random)),
+                        (metadata, problem) -> failure.compareAndSet(null, problem));
+            }
+        }
+        if (failure.get() != null) {
+            throw new IOException("could not fill " + topic, failure.get());
+        }
+    }
+
+    void run(Bench bench, KafkaBroker broker, double scale, Suite.Peers peers) throws Exception {
+        String topic = prepare(bench, broker, scale);
+        Schema schema = workload.apply(scale).schema();
+        Bench.Run weir = bench.time("Weir", bench.directory.resolve("weir/warehouse/default.db/t"), () -> {
+            Path home = bench.fresh("weir");
+            String table = "topic: " + topic + "\npartition_by: {period: " + grain + "(" + Workload.DATE + ")}\n"
+                    + wire.settings(schema, home);
+            Files.writeString(
+                    home.resolve("weir.yaml"),
+                    "kafka:\n  bootstrap.servers: " + broker.bootstrapServers() + "\ntables:\n  t:\n"
+                            + table.indent(4));
+            return bench.weir("ingest", "--until-caught-up");
+        });
+        Path properties = Files.writeString(
+                bench.directory.resolve("consumer.properties"),
+                "bootstrap.servers=" + broker.bootstrapServers() + "\n" + FETCH_TUNING);
+        Path schemaFile = Files.writeString(bench.directory.resolve("row.avsc"), schema.toString());
+        List<Bench.Run> runs = new ArrayList<>();
+        if (peers != Suite.Peers.NONE) {
+            runs.add(bench.time("Consumer that only counts", null, () -> Bench.java(Floor.class, properties, topic)));
+            runs.add(bench.time(
+                    "parquet-avro loop",
+                    bench.directory.resolve("loop"),
+                    () -> Bench.java(
+                            Loop.class, properties, topic, schemaFile, wire.format(), grain, bench.fresh("loop"))));
+        }
+        if (peers == Suite.Peers.ALL && (name.equals("avro") || name.equals("json"))) {
+            for (String peer : List.of("Flink", "Spark", "Iceberg")) {
+                String rig = peer.toLowerCase(Locale.ROOT) + "-ingest";
+                runs.add(bench.time(
+                        peer.equals("Iceberg") ? "Iceberg Connect" : peer,
+                        bench.directory.resolve(rig),
+                        () -> Bench.java(
+                                Rig.classpath(rig),
+                                peer.equals("Spark") ? Spark.jvmFlags() : List.of(),
+                                peer + "Ingest",
+                                properties,
+                                topic,
+                                schemaFile,
+                                wire.format(),
+                                bench.fresh(rig))));
+            }
+        }
+        bench.report(name, weir, runs);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.weir.benchmarks;
+
+import dev.weir.benchmarks.peer.DuckCopy;
+import dev.weir.benchmarks.peer.ReferenceParquet;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.parquet.hadoop.ParquetWriter;
+
+/**
+ * @param input the directory that the table starts as
+ * @param query DuckDB's way to the same rows, over {@code t} and {@code changes}
+ */
+record RewriteCase(String name, Input input, String settings, List<String> command, String query) {
+    enum Input {
+        /** 1,000 files from parquet-avro. */
+        SMALL,
+        /** The same rows as Weir's compaction leaves them. */
+        COMPACTED,
+        /** No table; the command is given the small files. */
+        NONE
+    }
+
+    private static final int SMALL_FILES = 1000;
+    private static final String ONE_PERCENT = "(l_orderkey * 7 + l_linenumber) % 100 = 0";
+    private static final String SAME_KEY =
+            "t.l_orderkey = changes.l_orderkey AND t.l_linenumber = changes.l_linenumber";
+    private static final String UPDATE =
+            "UPDATE t SET l_discount = changes.new_discount FROM changes WHERE " + SAME_KEY;
+    private static final String JOIN =
+            "SELECT t.* REPLACE (coalesce(changes.new_discount, t.l_discount) AS l_discount) FROM t LEFT JOIN changes ON "
+                    + SAME_KEY;
+
+    static final List<RewriteCase> ALL = List.of(
+            new RewriteCase("compact", Input.SMALL, "", List.of("compact", "--all"), "FROM t"),
+            new RewriteCase(
+                    "sorted-compact",
+                    Input.SMALL,
+                    "sort_by: [l_partkey]",
+                    List.of("compact", "--all"),
+                    "FROM t ORDER BY l_partkey"),
+            new RewriteCase("update", Input.COMPACTED, "", List.of("sql", UPDATE), JOIN),
+            new RewriteCase(
+                    "merge",
+                    Input.COMPACTED,
+                    "",
+                    List.of(
+                            "sql",
+                            "MERGE INTO t USING changes ON " + SAME_KEY
+                                    + " WHEN MATCHED THEN UPDATE SET l_discount = changes.new_discount"),
+                    JOIN),
+            new RewriteCase(
+                    "delete",
+                    Input.COMPACTED,
+                    "",
+                    List.of("sql", "DELETE FROM t WHERE " + ONE_PERCENT),
+                    "FROM t WHERE NOT (" + ONE_PERCENT + ")"),
+            new RewriteCase(
+                    "overwrite",
+                    Input.COMPACTED,
+                    "",
+                    List.of("sql", "INSERT OVERWRITE t SELECT * FROM t WHERE l_quantity > 5"),
+                    "FROM t WHERE l_quantity > 5"),
+            new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
+
+    /** Writes the inputs, unless an earlier run has. */
+    static Path prepare(Bench bench, double scale) throws Exception {
+        Path data = bench.directory.resolve("lineitem-" + scale);
+        if (!Files.exists(data.resolve("changes/rows.parquet"))) {
+            bench.fresh("lineitem-" + scale);
+            for (int part = 1; part <= SMALL_FILES; part++) {
+                Workload rows = Workload.lineitem(scale, part, SMALL_FILES);
+                try (ParquetWriter<GenericRecord> writer = ReferenceParquet.writer(
+                        data.resolve("small/part-%04d.parquet".formatted(part)), rows.schema())) {
+                    for (Iterator<GenericRecord> each = rows.rows().get().iterator(); each.hasNext(); ) {
+                        writer.write(each.next());
+                    }
+                }
+            }
+            DuckCopy.main(new String[] {
+                "SELECT l_orderkey, l_linenumber, l_discount + 0.5 AS new_discount FROM "
+                        + Bench.scan(data.resolve("small")) + " WHERE " + ONE_PERCENT,
+                data.resolve("changes").toString()
+            });
+        }
+        return data;
+    }
+
+    void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
+        Path data = prepare(bench, scale);
+        Path table = bench.directory.resolve("weir/warehouse/default.db/t");
+        Path source = data.resolve(input == Input.COMPACTED ? "compacted" : "small");
+        if (!Files.exists(source)) {
+            bench.execute(ALL.get(0).setUp(bench, data, data.resolve("small")));
+            Files.move(table, source);
+        }
+        Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
+        String tables = "WITH t AS (FROM " + Bench.scan(source) + "), changes AS (FROM "
+                + Bench.scan(data.resolve("changes")) + ") ";
+        bench.report(
+                name + ", SF" + BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString(),
+                weir,
+                peers == Suite.Peers.NONE
+                        ? List.of()
+                        : List.of(bench.time(
+                                "DuckDB",
+                                bench.directory.resolve("duck"),
+                                () -> Bench.java(DuckCopy.class, tables + query, bench.fresh("duck")))));
+    }
+
+    /** Returns the command to time. */
+    private List<String> setUp(Bench bench, Path data, Path source) throws Exception {
+        Files.writeString(bench.fresh("weir").resolve("weir.yaml"), "tables:\n  t: {" + settings + "}\n");
+        List<String> arguments = new ArrayList<>(command);
+        if (input == Input.NONE) {
+            arguments.add(source.toString());
+        } else {
+            attach(bench, "t", source);
+        }
+        if (query.contains("changes")) {
+            attach(bench, "changes", data.resolve("changes"));
+        }
+        return bench.weir(arguments.toArray(String[]::new));
+    }
+
+    private static void attach(Bench bench, String table, Path source) throws Exception {
+        Path home = bench.fresh("weir/warehouse/default.db/" + table);
+        int count = 0;
+        for (Path file : Bench.files(source)) {
+            Files.createLink(home.resolve("part-%04d.parquet".formatted(count++)), file);
+        }
+        bench.execute(bench.weir("attach", table));
+    }
+}
