@@ -5,67 +5,64 @@ import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.partition.PartitionTime;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Which partitions' event time has passed. Those still open are indexed, so a pass does not visit the others. */
+/** Which partitions' event time has passed. All are visited only when the watermark crosses the end of one. */
 final class Completeness {
-    private final NavigableMap<Long, Set<String>> openByEnd = new TreeMap<>();
-    private @Nullable PartitionTime time;
-    private Head head;
-    private long indexedVersion;
-    private long announcedMillis;
-    private long watermarkMillis;
+    private final Head head;
+    private final @Nullable PartitionTime time;
+    private final long announcedMillis;
+    private final long watermarkMillis;
+    private final List<String> newlyComplete = new ArrayList<>();
+    private long nextEndMillis;
 
-    Completeness(Head head) {
-        this.head = head;
-    }
-
-    /** @return the partitions that have become complete since the state was stored */
-    List<String> advance(Snapshot snapshot, SyncState state) {
+    Completeness(Snapshot snapshot, SyncState state) {
         head = snapshot.head();
         time = head.exists() ? new PartitionTime(head.requireDefinition()) : null;
-        long announced = head.layout() > state.version() ? 0 : state.watermarkMillis();
-        if (announced < announcedMillis) {
-            indexedVersion = 0;
+        boolean sameTable = head.layout() <= state.version();
+        announcedMillis = sameTable ? state.watermarkMillis() : 0;
+        watermarkMillis = Math.max(announcedMillis, head.watermarkMillis());
+        nextEndMillis = sameTable ? state.nextEndMillis() : 0;
+        boolean crossed = watermarkMillis >= nextEndMillis;
+        if (crossed) {
+            nextEndMillis = Long.MAX_VALUE;
         }
-        announcedMillis = announced;
-        watermarkMillis = Math.max(announced, head.watermarkMillis());
-        if (watermarkMillis == 0) {
-            return List.of();
+        for (Partition partition : crossed ? snapshot.partitions() : snapshot.changedSince(state.version())) {
+            long end = endOf(partition.path());
+            if (end > watermarkMillis) {
+                nextEndMillis = Math.min(nextEndMillis, end);
+            } else if (end > announcedMillis) {
+                newlyComplete.add(partition.path());
+            }
         }
-        for (Partition partition : snapshot.changedSince(indexedVersion)) {
-            openByEnd
-                    .computeIfAbsent(endOf(partition.path()), end -> new TreeSet<>())
-                    .add(partition.path());
-        }
-        indexedVersion = snapshot.version();
-        openByEnd.remove(Long.MAX_VALUE);
-        openByEnd.headMap(announcedMillis, true).clear();
-        return openByEnd.headMap(watermarkMillis, true).values().stream()
-                .flatMap(Set::stream)
-                .filter(path -> !snapshot.partition(path).dropped())
-                .toList();
+    }
+
+    List<String> newlyComplete() {
+        return newlyComplete;
     }
 
     long watermarkMillis() {
         return watermarkMillis;
     }
 
+    long nextEndMillis() {
+        return nextEndMillis;
+    }
+
     boolean isComplete(String partition) {
-        return watermarkMillis > 0 && endOf(partition) <= watermarkMillis;
+        return endOf(partition) <= watermarkMillis;
     }
 
+    /** Whether an earlier pass would have marked it complete. */
     boolean wasAnnounced(String partition) {
-        return announcedMillis > 0 && endOf(partition) <= announcedMillis;
+        return endOf(partition) <= announcedMillis;
     }
 
+    /** Positive, since a watermark of 0 means that there is none. */
     private long endOf(String partition) {
         Instant end = time == null || !PartitionTree.belongs(head, partition) ? null : time.endOf(partition);
-        return end == null ? Long.MAX_VALUE : end.toEpochMilli();
+        return end == null ? Long.MAX_VALUE : Math.max(1, end.toEpochMilli());
     }
 }

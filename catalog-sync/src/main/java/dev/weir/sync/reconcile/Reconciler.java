@@ -18,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one table's directories and catalog entry true to its ledger. Any number may work on a table. */
 public final class Reconciler {
-    /** A sweep lists this many homes, and the next goes on from there. */
+    /** A sweep lists this many homes. A table with more is swept in turns, with a rest after each. */
     private static final int SWEPT_PARTITIONS = 2_000;
+
+    private static final long SWEEP_REST_MILLIS = 600_000;
 
     private final Table table;
     private final @Nullable Catalog catalog;
@@ -28,7 +30,7 @@ public final class Reconciler {
     private final SyncMeters meters;
     private final Adopter adopter;
     private final Janitor janitor;
-    private final Completeness completeness;
+
     private volatile SyncState state = SyncState.EMPTY;
 
     public Reconciler(
@@ -44,7 +46,6 @@ public final class Reconciler {
         this.meters = SyncMeters.of(table, registry);
         this.adopter = new Adopter(table, counter, meters);
         this.janitor = new Janitor(table, timing.abandoned(), meters);
-        this.completeness = new Completeness(table.ledger().lastSeen());
     }
 
     /** What the store says of a table's sync, whichever process did it. */
@@ -104,25 +105,31 @@ public final class Reconciler {
         Head head = snapshot.head();
         table.staging().publish(head);
         CatalogTable listing = open(head, start);
+        Completeness completeness = new Completeness(snapshot, start);
         Pass pass = new Pass(table, head, listing, lease, adopter, completeness, meters, timing.grace());
         long now = table.environment().clock().millis();
         Set<String> changed =
                 new TreeSet<>(start.partitionsWhere(route -> route.dueMillis() <= now || route.problem() != null));
-        changed.addAll(completeness.advance(snapshot, start));
+        changed.addAll(completeness.newlyComplete());
         snapshot.changedSince(start.version()).forEach(partition -> changed.add(partition.path()));
         if (listing.isNew() || head.definedAt() > start.version()) {
             // Each partition has its own copy of the columns.
             changed.addAll(paths(snapshot));
         }
-        String sweptTo = sweep ? sweep(snapshot, listing, pass, changed) : start.sweptTo();
+        boolean sweeps = sweep && now >= start.sweepAfterMillis();
+        String sweptTo = sweeps ? sweep(snapshot, listing, pass, changed) : start.sweptTo();
         if (!pass.run(changed)) {
             return null;
         }
+        long sweepAfter =
+                sweeps && !(sweptTo + start.sweptTo()).isEmpty() ? now + SWEEP_REST_MILLIS : start.sweepAfterMillis();
         return new SyncState(
                 head.version(),
                 completeness.watermarkMillis(),
+                completeness.nextEndMillis(),
                 catalog != null && head.exists(),
                 sweptTo,
+                sweepAfter,
                 pass.routes());
     }
 
@@ -157,7 +164,7 @@ public final class Reconciler {
             listing.unlisted(List.copyOf(unknown)).forEach(unknown::remove);
         }
         unknown.forEach(home -> pass.suspect(home, Set.of()));
-        String from = partitions.size() <= SWEPT_PARTITIONS ? "" : lease.state().sweptTo();
+        String from = partitions.size() < SWEPT_PARTITIONS ? "" : lease.state().sweptTo();
         List<String> swept =
                 partitions.tailSet(from).stream().limit(SWEPT_PARTITIONS).toList();
         swept.forEach(partition -> pass.suspect(partition, Set.of()));

@@ -12,12 +12,22 @@ import java.util.function.Predicate;
  * @param watermarkMillis partitions that end by this time have been marked complete
  * @param cataloged whether a metastore has been told of the table
  * @param sweptTo the last partition that a sweep reached, or empty to start at the first
+ * @param nextEndMillis no partition that is not yet complete ends before this time
+ * @param sweepAfterMillis a large table is not swept again before this time
  */
-record SyncState(long version, long watermarkMillis, boolean cataloged, String sweptTo, Map<String, Route> routes) {
-    static final SyncState EMPTY = new SyncState(0, 0, false, "", Map.of());
+record SyncState(
+        long version,
+        long watermarkMillis,
+        long nextEndMillis,
+        boolean cataloged,
+        String sweptTo,
+        long sweepAfterMillis,
+        Map<String, Route> routes) {
+    static final SyncState EMPTY = new SyncState(0, 0, 0, false, "", 0, Map.of());
 
     SyncState withRoutes(Map<String, Route> changed) {
-        return new SyncState(version, watermarkMillis, cataloged, sweptTo, new TreeMap<>(changed));
+        return new SyncState(
+                version, watermarkMillis, nextEndMillis, cataloged, sweptTo, sweepAfterMillis, new TreeMap<>(changed));
     }
 
     List<String> partitionsWhere(Predicate<Route> test) {

@@ -23,6 +23,7 @@ final class Faults {
     private final double longPauses;
     private final double crashes;
     private final double errors;
+    private final double stragglers;
     boolean calm;
 
     Faults(Scheduler scheduler, Random random) {
@@ -32,6 +33,7 @@ final class Faults {
         longPauses = oneOf(0, 0.002, 0.01);
         crashes = oneOf(0, 0.001, 0.004);
         errors = oneOf(0, 0.002, 0.008);
+        stragglers = oneOf(0, 0.1, 0.5);
     }
 
     <T> T read(Request<T> request) throws IOException {
@@ -63,6 +65,15 @@ final class Faults {
         T result = request.get();
         hazard(UNBOUNDED, weight);
         return result;
+    }
+
+    /** A write that often takes as long as the protocol allows. */
+    <T> T slowWrite(long landsWithin, Request<T> request) throws IOException {
+        if (!happens(stragglers)) {
+            return write(landsWithin, 20, request);
+        }
+        scheduler.sleep(random.nextLong(landsWithin / 2, landsWithin));
+        return request.get();
     }
 
     private void hazard(long longestPause, int weight) {

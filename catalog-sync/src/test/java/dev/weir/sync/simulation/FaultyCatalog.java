@@ -12,7 +12,6 @@ import java.util.TreeMap;
 
 /** A metastore with no compare-and-set, whose alters can land after their sender has given up. */
 final class FaultyCatalog implements Catalog, CatalogTable {
-    private static final int WEIGHT = 20;
 
     final Map<String, String> locations = new TreeMap<>();
     private final Disk disk;
@@ -49,7 +48,7 @@ final class FaultyCatalog implements Catalog, CatalogTable {
     public Map<String, String> put(List<Placement> placements, Permit permit) throws IOException {
         for (Placement placement : placements) {
             permit.check();
-            faults.write(Faults.LEASE / 2, WEIGHT, () -> {
+            faults.slowWrite(Faults.LEASE / 2, () -> {
                 if (locations.put(placement.partition().path(), placement.location()) == null) {
                     disk.createDirectory(placement.location());
                 }
@@ -61,6 +60,6 @@ final class FaultyCatalog implements Catalog, CatalogTable {
 
     @Override
     public void drop(String partition) throws IOException {
-        faults.write(Faults.LEASE / 2, WEIGHT, () -> locations.remove(partition));
+        faults.slowWrite(Faults.LEASE / 2, () -> locations.remove(partition));
     }
 }

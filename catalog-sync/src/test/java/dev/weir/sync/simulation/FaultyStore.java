@@ -94,7 +94,7 @@ final class FaultyStore implements Store {
         if (file == null) {
             return false;
         }
-        faults.write(Faults.GRACE, 10, () -> disk.write(target, file.content()));
+        faults.slowWrite(Faults.GRACE, () -> disk.write(target, file.content()));
         delete(source);
         return true;
     }

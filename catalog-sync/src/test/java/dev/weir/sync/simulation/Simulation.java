@@ -43,7 +43,10 @@ public final class Simulation {
     private final List<String> partitions;
     private final Writers writers;
     private final boolean renames;
-    private final long end = scheduler.millis() + HORIZON;
+    /** In some runs everything happens within a lease or two; in the others, over many grace periods. */
+    private final int haste;
+
+    private final long end;
     private int foreignRows;
     private int queries;
 
@@ -54,6 +57,8 @@ public final class Simulation {
         partitions = List.of(List.of(""), List.of("p=a"), List.of("p=a", "p=b")).get(random.nextInt(3));
         writers = new Writers(random, history, partitions);
         renames = random.nextBoolean();
+        haste = random.nextInt(3) == 0 ? 20 : 1;
+        end = scheduler.millis() + HORIZON / haste;
     }
 
     /**
@@ -112,7 +117,7 @@ public final class Simulation {
         scheduler.spawn(() -> {
             Step step = start.get();
             while (scheduler.millis() < end) {
-                scheduler.sleep(random.nextLong(longestRest));
+                scheduler.sleep(random.nextLong(longestRest / haste));
                 try {
                     step.run();
                     step = random.nextInt(8) == 0 ? start.get() : step;
@@ -166,6 +171,7 @@ public final class Simulation {
         List<String> seen = new ArrayList<>();
         if (location != null) {
             long length = random.nextBoolean() ? Faults.GRACE - 1 : random.nextLong(Faults.GRACE / 10);
+            length /= haste;
             long planning = random.nextLong(length + 1);
             scheduler.sleep(planning);
             History.check(disk.isDirectory(location), () -> "P3: a query found no directory " + location);

@@ -1,11 +1,20 @@
 package dev.weir.table.ledger;
 
 import dev.weir.columnar.WeirException;
+import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,20 +24,45 @@ import org.slf4j.LoggerFactory;
  * right as another, the last writer may win, and a lost one costs only time.
  */
 final class Checkpoints {
+    /** How long a shard's file stays after a newer one was written. */
+    static final long REPLACED_SHARD_MILLIS = 1_200_000;
+
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
+    /** A shard with up to this many files and partitions has no file of its own, so a small table has just one. */
+    private static final int INLINE_ITEMS = 64;
+
+    private static final Pattern SHARD_NAME = Pattern.compile("(\\d{1,3})-(\\d{1,18})\\.json");
+
+    interface Replay {
+        Snapshot to(long version) throws IOException;
+    }
 
     private record OfHead(int format, Head head) {}
 
-    private record OfFiles(int format, Head head, List<Partition> partitions) {}
+    /** @param shards by index, the last commit of each shard that has a file of its own */
+    private record OfFiles(int format, Head head, List<SavedPartition> partitions, Map<Integer, Long> shards) {}
+
+    private record OfShard(int format, List<SavedPartition> partitions) {}
 
     private final Store store;
     private final String headPath;
     private final String filesPath;
+    private final String shardDirectory;
+    private final Clock clock;
+    private final Replay replay;
+    /** By index, the version of the shard that is known to be in the store. */
+    private final Map<Integer, Long> stored = new ConcurrentHashMap<>();
 
-    Checkpoints(Store store, String directory) {
+    private @Nullable Snapshot replayed;
+    private long prunedMillis;
+
+    Checkpoints(Store store, String directory, Clock clock, Replay replay) {
         this.store = store;
         this.headPath = directory + "/checkpoint-head.json";
         this.filesPath = directory + "/checkpoint-files.json";
+        this.shardDirectory = directory + "/checkpoint-shards";
+        this.clock = clock;
+        this.replay = replay;
     }
 
     Head loadHead() throws IOException {
@@ -41,17 +75,120 @@ final class Checkpoints {
         if (saved == null) {
             return Snapshot.EMPTY;
         }
-        SortedMap<String, Partition> partitions = new TreeMap<>();
-        saved.partitions().forEach(partition -> partitions.put(partition.path(), partition));
-        return new Snapshot(saved.head(), partitions);
+        Head head = saved.head();
+        List<Shard> shards = new ArrayList<>(Snapshot.EMPTY.shards());
+        saved.shards()
+                .forEach((index, changedAt) ->
+                        shards.set(index, new Shard(changedAt, () -> loadShard(index, changedAt, head.version()))));
+        stored.putAll(saved.shards());
+        return new Snapshot(head, shards).with(head, restore(saved.partitions()));
     }
 
     void save(Head head) {
-        save(headPath, new OfHead(LedgerJson.FORMAT, head));
+        try {
+            store.put(headPath, LedgerJson.write(new OfHead(LedgerJson.FORMAT, head)));
+        } catch (IOException e) {
+            // The commit before it stands.
+            LOG.debug("could not write {}", headPath, e);
+        }
     }
 
     void save(Snapshot snapshot) {
-        save(filesPath, new OfFiles(LedgerJson.FORMAT, snapshot.head(), List.copyOf(snapshot.all())));
+        List<SavedPartition> inline = new ArrayList<>();
+        Map<Integer, Long> apart = new TreeMap<>();
+        List<Runnable> writes = new ArrayList<>();
+        for (int i = 0; i < Shard.COUNT; i++) {
+            int index = i;
+            Shard shard = snapshot.shards().get(index);
+            if (stored.getOrDefault(index, -1L) == shard.changedAt()) {
+                apart.put(index, shard.changedAt());
+            } else if (shard.partitions().values().stream()
+                            .mapToLong(partition -> 1L + partition.files().size())
+                            .sum()
+                    <= INLINE_ITEMS) {
+                inline.addAll(saved(shard));
+            } else {
+                apart.put(index, shard.changedAt());
+                writes.add(() -> saveShard(index, shard));
+            }
+        }
+        try {
+            Shard.inParallel(writes);
+            store.put(filesPath, LedgerJson.write(new OfFiles(LedgerJson.FORMAT, snapshot.head(), inline, apart)));
+            if (!writes.isEmpty() && clock.millis() - prunedMillis > REPLACED_SHARD_MILLIS) {
+                prunedMillis = clock.millis();
+                prune();
+            }
+        } catch (IOException | UncheckedIOException e) {
+            // A reader may have no right to write.
+            LOG.debug("could not write {}", filesPath, e);
+        }
+    }
+
+    private List<Partition> loadShard(int index, long changedAt, long version) throws IOException {
+        OfShard saved = load(shardPath(index, changedAt), OfShard.class);
+        if (saved != null) {
+            return restore(saved.partitions());
+        }
+        Shard shard = replayedTo(version).shards().get(index);
+        try {
+            saveShard(index, shard);
+        } catch (UncheckedIOException e) {
+            LOG.debug("could not mend shard {}", index, e);
+        }
+        return List.copyOf(shard.partitions().values());
+    }
+
+    private synchronized Snapshot replayedTo(long version) throws IOException {
+        if (replayed == null || replayed.version() != version) {
+            LOG.warn("a file in {} is gone or damaged, so the ledger is read from its start", shardDirectory);
+            replayed = replay.to(version);
+        }
+        return replayed;
+    }
+
+    private void saveShard(int index, Shard shard) {
+        try {
+            store.put(
+                    shardPath(index, shard.changedAt()),
+                    LedgerJson.write(new OfShard(LedgerJson.FORMAT, saved(shard))));
+            stored.put(index, shard.changedAt());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void prune() throws IOException {
+        Map<String, NavigableMap<Long, FileInfo>> byIndex = new HashMap<>();
+        for (FileInfo file : store.list(shardDirectory)) {
+            Matcher name = SHARD_NAME.matcher(file.name());
+            if (name.matches()) {
+                byIndex.computeIfAbsent(name.group(1), first -> new TreeMap<>())
+                        .put(Long.parseLong(name.group(2)), file);
+            }
+        }
+        for (NavigableMap<Long, FileInfo> versions : byIndex.values()) {
+            boolean replaced = false;
+            for (FileInfo file : versions.descendingMap().values()) {
+                if (replaced) {
+                    store.delete(shardDirectory + "/" + file.name());
+                }
+                replaced |= clock.millis() - file.modifiedMillis() > REPLACED_SHARD_MILLIS;
+            }
+        }
+    }
+
+    private String shardPath(int index, long changedAt) {
+        return shardDirectory + "/" + index + "-" + changedAt + ".json";
+    }
+
+    private static List<SavedPartition> saved(Shard shard) {
+        return new TreeMap<>(shard.partitions())
+                .values().stream().map(SavedPartition::of).toList();
+    }
+
+    private static List<Partition> restore(List<SavedPartition> partitions) {
+        return partitions.stream().map(SavedPartition::restore).toList();
     }
 
     private <T> @Nullable T load(String path, Class<T> type) throws IOException {
@@ -61,15 +198,6 @@ final class Checkpoints {
         } catch (WeirException e) {
             LOG.warn("{} cannot be read, so the ledger is read from its start", path);
             return null;
-        }
-    }
-
-    private void save(String path, Object state) {
-        try {
-            store.put(path, LedgerJson.write(state));
-        } catch (IOException e) {
-            // The commit before it stands, and a reader may have no right to write.
-            LOG.debug("could not write {}", path, e);
         }
     }
 }

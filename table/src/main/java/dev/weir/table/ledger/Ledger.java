@@ -2,6 +2,7 @@ package dev.weir.table.ledger;
 
 import dev.weir.table.store.Store;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +19,12 @@ public final class Ledger {
     private volatile Head head = Head.EMPTY;
     private boolean headLoaded;
     private @Nullable Snapshot snapshot;
+    private long snapshotMillis;
     private long filesCheckpointedAt;
 
     public Ledger(Store store, String directory, Environment environment) {
         this.log = new EntryLog(store, directory, environment);
-        this.checkpoints = new Checkpoints(store, directory);
+        this.checkpoints = new Checkpoints(store, directory, environment.clock(), this::replay);
         this.environment = environment;
     }
 
@@ -51,10 +53,20 @@ public final class Ledger {
         return head;
     }
 
-    /** Reads any new entries, and on first use the list of files. */
+    /** Reads any new entries. A snapshot reads the lists of files when they are first asked for. */
     public synchronized Snapshot snapshot() throws IOException {
+        try {
+            return catchUp();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private Snapshot catchUp() throws IOException {
         Snapshot known = snapshot;
-        if (known == null) {
+        long now = environment.clock().millis();
+        // The shards that an old snapshot has not read yet may have been replaced since.
+        if (known == null || (now - snapshotMillis > Checkpoints.REPLACED_SHARD_MILLIS / 2 && !known.isLoaded())) {
             known = checkpoints.loadSnapshot();
             filesCheckpointedAt = known.version();
         }
@@ -67,6 +79,7 @@ public final class Ledger {
             log.checkNoGapAfter(latest.version());
         }
         snapshot = latest;
+        snapshotMillis = now;
         advanceTo(latest.head());
         headLoaded = true;
         if (latest.version() - filesCheckpointedAt >= CHECKPOINT_INTERVAL) {

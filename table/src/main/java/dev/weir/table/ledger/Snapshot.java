@@ -1,22 +1,26 @@
 package dev.weir.table.ledger;
 
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** The whole table at one ledger version. Immutable. */
+/**
+ * The whole table at one ledger version. Immutable. A large table's lists of files are read when first asked for, so
+ * any method may throw {@link UncheckedIOException}.
+ */
 public final class Snapshot {
-    static final Snapshot EMPTY = new Snapshot(Head.EMPTY, new TreeMap<>());
+    static final Snapshot EMPTY = new Snapshot(Head.EMPTY, Collections.nCopies(Shard.COUNT, Shard.EMPTY));
 
     private final Head head;
-    private final SortedMap<String, Partition> partitions;
+    private final List<Shard> shards;
 
-    Snapshot(Head head, SortedMap<String, Partition> partitions) {
+    Snapshot(Head head, List<Shard> shards) {
         this.head = head;
-        this.partitions = Collections.unmodifiableSortedMap(partitions);
+        this.shards = shards;
     }
 
     public Head head() {
@@ -29,31 +33,59 @@ public final class Snapshot {
 
     /** A partition that never existed is empty and dropped. */
     public Partition partition(String path) {
-        Partition partition = partitions.get(path);
+        Partition partition = shards.get(Shard.indexOf(path)).partitions().get(path);
         return partition == null ? Partition.absent(path) : partition;
     }
 
     /** Those that exist, by path. */
     public List<Partition> partitions() {
-        return all().stream().filter(partition -> !partition.dropped()).toList();
+        return changedSince(0).stream()
+                .filter(partition -> !partition.dropped())
+                .toList();
     }
 
-    /** Those touched after a version, dropped ones too. */
+    /** Those touched after a version, dropped ones too, by path. */
     public List<Partition> changedSince(long version) {
-        return all().stream()
+        List<Shard> changed = new ArrayList<>();
+        List<Runnable> loads = new ArrayList<>();
+        for (Shard shard : shards) {
+            if (shard.changedAt() > version) {
+                changed.add(shard);
+                if (!shard.isLoaded()) {
+                    loads.add(shard::partitions);
+                }
+            }
+        }
+        Shard.inParallel(loads);
+        return changed.stream()
+                .flatMap(shard -> shard.partitions().values().stream())
                 .filter(partition -> partition.changedAt() > version)
+                .sorted(Comparator.comparing(Partition::path))
                 .toList();
     }
 
     public Stream<DataFile> files() {
-        return all().stream().flatMap(partition -> partition.files().values().stream());
+        return changedSince(0).stream().flatMap(partition -> partition.files().values().stream());
     }
 
-    Collection<Partition> all() {
-        return partitions.values();
+    List<Shard> shards() {
+        return shards;
     }
 
-    SortedMap<String, Partition> copyOfPartitions() {
-        return new TreeMap<>(partitions);
+    boolean isLoaded() {
+        return shards.stream().allMatch(Shard::isLoaded);
+    }
+
+    Snapshot with(Head next, List<Partition> changed) {
+        Map<Integer, Map<String, Partition>> copies = new HashMap<>();
+        for (Partition partition : changed) {
+            copies.computeIfAbsent(
+                            Shard.indexOf(partition.path()),
+                            index -> new HashMap<>(shards.get(index).partitions()))
+                    .put(partition.path(), partition);
+        }
+        List<Shard> result = new ArrayList<>(shards);
+        copies.forEach((index, partitions) -> result.set(index, new Shard(partitions)));
+        return new Snapshot(next, result);
     }
 }

@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 
 /** Plays entries onto a snapshot. A partition is copied once, however many of the entries touch it. */
 final class SnapshotBuilder {
@@ -48,9 +47,9 @@ final class SnapshotBuilder {
         if (head.version() == start.version()) {
             return start;
         }
-        SortedMap<String, Partition> partitions = start.copyOfPartitions();
-        drafts.forEach((path, draft) -> partitions.put(path, draft.build(path)));
-        return new Snapshot(head, partitions);
+        List<Partition> changed = new ArrayList<>();
+        drafts.forEach((path, draft) -> changed.add(draft.build(path)));
+        return start.with(head, changed);
     }
 
     private Draft draft(String path) {

@@ -1,0 +1,88 @@
+package dev.weir.table.ledger;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions whose paths hash alike. A commit copies, and a checkpoint writes, only the shards that changed, so
+ * neither grows with the table. Immutable, but read from the store on first use.
+ */
+final class Shard {
+    static final int COUNT = 256;
+    static final Shard EMPTY = new Shard(Map.of());
+
+    interface Loader {
+        List<Partition> load() throws IOException;
+    }
+
+    private final long changedAt;
+    private @Nullable Loader loader;
+    private Map<String, Partition> partitions = Map.of();
+
+    Shard(Map<String, Partition> partitions) {
+        this.changedAt = partitions.values().stream()
+                .mapToLong(Partition::changedAt)
+                .max()
+                .orElse(0);
+        this.partitions = partitions;
+    }
+
+    Shard(long changedAt, Loader loader) {
+        this.changedAt = changedAt;
+        this.loader = loader;
+    }
+
+    /** Part of the format of checkpoints. */
+    static int indexOf(String path) {
+        return Math.floorMod(path.hashCode(), COUNT);
+    }
+
+    /** Loads and saves are mostly waiting for the store, so several run at once. */
+    static void inParallel(List<Runnable> tasks) {
+        if (tasks.size() <= 1) {
+            tasks.forEach(Runnable::run);
+            return;
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(Math.min(tasks.size(), 8));
+        try {
+            CompletableFuture.allOf(tasks.stream()
+                            .map(task -> CompletableFuture.runAsync(task, threads))
+                            .toArray(CompletableFuture<?>[]::new))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    /** The last commit that touched any of its partitions. With its index, this decides its content. */
+    long changedAt() {
+        return changedAt;
+    }
+
+    synchronized boolean isLoaded() {
+        return loader == null;
+    }
+
+    /** @throws UncheckedIOException if the store fails */
+    synchronized Map<String, Partition> partitions() {
+        if (loader != null) {
+            try {
+                partitions = loader.load().stream().collect(Collectors.toMap(Partition::path, partition -> partition));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            loader = null;
+        }
+        return partitions;
+    }
+}
