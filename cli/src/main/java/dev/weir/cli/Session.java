@@ -8,6 +8,7 @@ import dev.weir.columnar.Scratch;
 import dev.weir.columnar.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.sql.load.Sources;
 import dev.weir.sync.CatalogSync;
 import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
@@ -18,6 +19,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
@@ -66,6 +68,15 @@ public final class Session implements AutoCloseable {
             warehouse = new Warehouse(Stores.of(config().hadoop()), config().warehouse(), Environment.system());
         }
         return warehouse;
+    }
+
+    public boolean hasConfigFile() {
+        return Files.exists(configFile);
+    }
+
+    /** Only a location that is not local needs the config, for its Hadoop properties. */
+    public Stores storesFor(String location) {
+        return Stores.of(Stores.isLocal(Sources.absolute(location)) || !hasConfigFile() ? Map.of() : config().hadoop());
     }
 
     /** The named table, which must exist. */

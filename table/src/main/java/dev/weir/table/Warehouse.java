@@ -34,6 +34,10 @@ public final class Warehouse {
         return root;
     }
 
+    public Environment environment() {
+        return environment;
+    }
+
     public Stores stores() {
         return stores;
     }

@@ -65,6 +65,13 @@ public final class Batch {
         return view;
     }
 
+    /** A view of the same columns under other names. */
+    public Batch renamed(StructType names) {
+        Batch view = new Batch(names, vectors, heap, capacity);
+        view.size = size;
+        return view;
+    }
+
     /** Undoes a half-written row. */
     public void clearRow(int row) {
         for (Vector vector : vectors) {

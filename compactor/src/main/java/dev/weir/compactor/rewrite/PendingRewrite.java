@@ -11,6 +11,7 @@ import dev.weir.table.ledger.Rewrite;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ public final class PendingRewrite implements Closeable {
 
     private final TableView base;
     private final Table table;
-    private final String generation;
+    private @Nullable String generation;
     private final Map<String, Draft> drafts = new TreeMap<>();
     private final List<String> written = new ArrayList<>();
     private @Nullable TableDefinition definition;
@@ -43,10 +44,17 @@ public final class PendingRewrite implements Closeable {
         boolean drop;
     }
 
-    public PendingRewrite(TableView base) throws IOException {
+    public PendingRewrite(TableView base) {
         this.base = base;
         this.table = base.table();
-        this.generation = table.uniqueName();
+    }
+
+    /** Named on first use, since naming it starts the ledger, which a dry run must not. */
+    private synchronized String generation() throws IOException {
+        if (generation == null) {
+            generation = table.uniqueName();
+        }
+        return generation;
     }
 
     public TableView base() {
@@ -89,7 +97,7 @@ public final class PendingRewrite implements Closeable {
     public FileSeries.Sink sink(String partition, @Nullable String sortedBy) {
         return file -> {
             String name = table.uniqueName() + FileNames.PARQUET;
-            String path = table.layout().side(generation, partition) + "/" + name;
+            String path = table.layout().side(generation(), partition) + "/" + name;
             synchronized (this) {
                 written.add(path);
             }
@@ -100,9 +108,35 @@ public final class PendingRewrite implements Closeable {
             synchronized (this) {
                 draft(partition)
                         .added
-                        .add(new DataFile(partition, name, bytes, file.rows(), generation, sortedBy, null));
+                        .add(new DataFile(partition, name, bytes, file.rows(), generation(), sortedBy, null));
             }
         };
+    }
+
+    /** Adds a file of another table as it is. */
+    public void copy(TableView from, DataFile file) throws IOException {
+        String name = table.uniqueName() + FileNames.PARQUET;
+        String path = table.layout().side(generation(), file.partition()) + "/" + name;
+        synchronized (this) {
+            written.add(path);
+        }
+        from.access(file, source -> {
+            if (from.table().store() != table.store()) {
+                try (InputStream in = from.table().store().open(source).newStream();
+                        OutputStream out = table.store().create(path, file.bytes())) {
+                    in.transferTo(out);
+                }
+            } else if (!table.store().copy(source, path)) {
+                throw new FileNotFoundException(source);
+            }
+            return path;
+        });
+        synchronized (this) {
+            draft(file.partition())
+                    .added
+                    .add(new DataFile(
+                            file.partition(), name, file.bytes(), file.rows(), generation(), file.sortedBy(), null));
+        }
     }
 
     public synchronized List<DataFile> added() {
@@ -125,12 +159,12 @@ public final class PendingRewrite implements Closeable {
             return;
         }
         for (DataFile file : added()) {
-            String path = table.layout().side(generation, file.partition()) + "/" + file.name();
+            String path = table.layout().side(generation(), file.partition()) + "/" + file.name();
             try (ParquetFile output = ParquetFile.openFooter(table.store().open(path), path)) {
                 CrossCheck.requireRows(output, file.rows());
                 check.addOutput(output);
             } catch (FileNotFoundException | NoSuchFileException e) {
-                if (table.ledger().head().fence() <= FileNames.seenBy(generation)) {
+                if (table.ledger().head().fence() <= FileNames.seenBy(generation())) {
                     throw e;
                 }
                 throw new CommitRefusedException("the files took so long that they were cleaned up as abandoned");
@@ -144,7 +178,7 @@ public final class PendingRewrite implements Closeable {
                 parts.add(new Rewrite.Part(path, List.copyOf(draft.retired.keySet()), draft.added, draft.drop)));
         mayHaveCommitted = true;
         try {
-            table.ledger().commit(new Rewrite(operation, base.snapshot().version(), generation, parts, definition));
+            table.ledger().commit(new Rewrite(operation, base.snapshot().version(), generation(), parts, definition));
         } catch (CommitRefusedException e) {
             mayHaveCommitted = false;
             throw e;
@@ -157,7 +191,7 @@ public final class PendingRewrite implements Closeable {
 
     @Override
     public synchronized void close() {
-        if (mayHaveCommitted) {
+        if (mayHaveCommitted || generation == null) {
             return;
         }
         try {

@@ -7,10 +7,18 @@ import java.util.Map;
  * one of the same name.
  *
  * @param keepFiles whether the files are left to their owner rather than retired
+ * @param base if not 0, the version that it must directly follow, since the rows up to there have been copied elsewhere
  */
-public record Drop(boolean keepFiles) implements Change {
+public record Drop(boolean keepFiles, long base) implements Change {
+    public Drop(boolean keepFiles) {
+        this(keepFiles, 0);
+    }
+
     @Override
     public void check(Head head) {
+        if (base != 0 && head.version() != base) {
+            throw new CommitRefusedException("the table changed meanwhile");
+        }
         if (!head.exists()) {
             throw new CommitRefusedException("the table was dropped meanwhile");
         }

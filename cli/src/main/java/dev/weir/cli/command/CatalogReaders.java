@@ -1,0 +1,92 @@
+package dev.weir.cli.command;
+
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.columnar.WeirException;
+import dev.weir.sql.Readers;
+import dev.weir.sql.SqlSession;
+import dev.weir.sql.output.JsonOutput;
+import dev.weir.sql.output.Output;
+import dev.weir.sql.output.TableOutput;
+import dev.weir.sync.catalog.ColumnSummary;
+import dev.weir.table.Table;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins the commands that commit to catalog-sync, which makes their commits visible. */
+record CatalogReaders(Session session) implements Readers {
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogReaders.class);
+
+    /** The commit stands, so the statement must not be run again. */
+    static final class NotYetVisible extends WeirException {
+        NotYetVisible(Table table, Exception cause) {
+            super(
+                    table + " is committed, but readers do not see it yet: " + WeirCommand.describe(cause)
+                            + ". Do not repeat the change; run weir sync --once",
+                    cause);
+        }
+    }
+
+    interface Work {
+        void run(SqlSession sql) throws IOException;
+    }
+
+    /** Returns the exit code. */
+    int run(boolean dryRun, Work work) throws IOException {
+        SqlSession sql =
+                new SqlSession(session.warehouse(), session.config()::settings, session.budget(), this, dryRun);
+        session.onStop(sql::cancel);
+        try {
+            work.run(sql);
+            return WeirCommand.DONE;
+        } catch (NotYetVisible e) {
+            LOG.error("{}; no later statement was run", e.getMessage());
+            return WeirCommand.NOT_YET_VISIBLE;
+        } catch (CancellationException e) {
+            throw new WeirException("cancelled; the statement in hand changed nothing", e);
+        }
+    }
+
+    Output output() throws IOException {
+        return session.json() ? new JsonOutput(session.out()) : new TableOutput(session.out());
+    }
+
+    @Override
+    public void adopt(Table table) {
+        try {
+            session.catalog().pass(table);
+        } catch (IOException | WeirException e) {
+            LOG.warn(
+                    "{}: going on without files that other engines may have added: {}", table, WeirCommand.describe(e));
+        }
+    }
+
+    @Override
+    public void show(Table table) {
+        try {
+            session.catalog().show(table);
+        } catch (IOException | WeirException e) {
+            throw new NotYetVisible(table, e);
+        }
+    }
+
+    @Override
+    public void putStatistics(Table table, Map<String, ColumnStatistics> columns) throws IOException {
+        Map<String, ColumnSummary> summaries = new LinkedHashMap<>();
+        columns.forEach((name, column) -> summaries.put(
+                name,
+                new ColumnSummary(
+                        column.nulls(),
+                        column.distinct(),
+                        column.min(),
+                        column.max(),
+                        column.maxLength(),
+                        column.averageLength(),
+                        column.trues())));
+        session.catalog().putStatistics(table, summaries);
+    }
+}

@@ -1,0 +1,160 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.weir.cli.Session;
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.UsageException;
+import dev.weir.cli.terminal.Text;
+import dev.weir.columnar.WeirException;
+import dev.weir.compactor.CompactOptions;
+import dev.weir.compactor.Compactor;
+import dev.weir.compactor.Outcome;
+import dev.weir.compactor.Shard;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.partition.PartitionPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description =
+                "Each partition commits by itself, so a run can be stopped at any point. A second run does nothing.",
+        footer = "  weir compact shop.orders --all --dry-run")
+public final class CompactCommand extends WeirCommand {
+    private static final Logger LOG = LoggerFactory.getLogger(CompactCommand.class);
+
+    @Parameters(paramLabel = "TABLE", description = "Default: every table.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--all", description = "Include partitions that got files in the last 30 minutes.")
+    private boolean all;
+
+    @Option(names = "--dry-run", description = "Show files and bytes before and after, and change nothing.")
+    private boolean dryRun;
+
+    @Option(names = "--shard", paramLabel = "I/N", description = "Do one of N shares of the partitions. I is 0 to N-1.")
+    private @Nullable String shard;
+
+    private Shard share = Shard.WHOLE;
+    private volatile boolean stopped;
+
+    @Override
+    protected @Nullable String job() {
+        return dryRun ? null : share.count() == 1 ? "compact" : "compact-" + share.index() + "-of-" + share.count();
+    }
+
+    @Override
+    protected int run(Session session) throws IOException {
+        try {
+            share = shard == null ? share : Shard.parse(shard);
+        } catch (WeirException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+        List<TableName> names = tables.isEmpty()
+                ? session.warehouse().names()
+                : tables.stream().map(Session::tableName).distinct().toList();
+        for (String name : tables) {
+            session.table(name);
+        }
+        Compactor compactor =
+                new Compactor(session.warehouse(), session.config()::settings, session.budget(), session.meters());
+        session.onStop(() -> {
+            stopped = true;
+            compactor.stop();
+        });
+        List<Outcome> outcomes = new ArrayList<>();
+        int code = DONE;
+        for (TableName name : names) {
+            try {
+                compact(session, compactor, name, outcomes);
+            } catch (CatalogReaders.NotYetVisible e) {
+                LOG.error("{}", e.getMessage());
+                code = NOT_YET_VISIBLE;
+            } catch (WeirException | IOException e) {
+                outcomes.add(new Outcome(name, "", Outcome.Action.FAILED, 0, 0, 0, 0, 0, describe(e)));
+            }
+        }
+        print(session, outcomes);
+        List<String> failures = outcomes.stream()
+                .filter(outcome -> outcome.action() == Outcome.Action.FAILED)
+                .map(outcome -> PartitionPath.join(outcome.table().toString(), outcome.partition())
+                        + " was left as it is: " + outcome.problem())
+                .toList();
+        if (stopped || !failures.isEmpty()) {
+            throw new WeirException(
+                    failures.isEmpty()
+                            ? "stopped; the partitions not listed are as they were"
+                            : String.join("\n", failures));
+        }
+        return code;
+    }
+
+    private void compact(Session session, Compactor compactor, TableName name, List<Outcome> outcomes)
+            throws IOException {
+        Table table = session.warehouse().table(name);
+        if (stopped || !table.ledger().head().exists()) {
+            return;
+        }
+        CatalogReaders readers = new CatalogReaders(session);
+        if (!dryRun) {
+            readers.adopt(table);
+        }
+        long before = table.ledger().head().version();
+        outcomes.addAll(compactor.pass(new CompactOptions(List.of(name), all, dryRun, share)));
+        if (!dryRun && table.ledger().head().version() > before) {
+            readers.show(table);
+        }
+    }
+
+    private void print(Session session, List<Outcome> outcomes) {
+        if (session.json()) {
+            outcomes.forEach(outcome -> session.out()
+                    .println(JsonNodeFactory.instance
+                            .objectNode()
+                            .put("table", outcome.table().toString())
+                            .put("partition", outcome.partition())
+                            .put("action", outcome.action().name().toLowerCase(Locale.ROOT))
+                            .put("files_before", outcome.filesBefore())
+                            .put("bytes_before", outcome.bytesBefore())
+                            .put("files_after", outcome.filesAfter())
+                            .put("bytes_after", outcome.bytesAfter())
+                            .put("copied_bytes", outcome.copiedBytes())
+                            .put("problem", outcome.problem())
+                            .put("dry_run", dryRun)));
+            return;
+        }
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("TABLE", "PARTITION", "ACTION", "FILES", "BYTES", "KEPT (COPIED)"));
+        outcomes.stream()
+                .filter(outcome -> outcome.action() != Outcome.Action.BUSY)
+                .forEach(outcome -> rows.add(List.of(
+                        outcome.table().toString(),
+                        PartitionPath.describe(outcome.partition()),
+                        outcome.action().name().toLowerCase(Locale.ROOT),
+                        outcome.filesBefore() + " -> " + outcome.filesAfter(),
+                        Text.bytes(outcome.bytesBefore()) + " -> " + Text.bytes(outcome.bytesAfter()),
+                        Text.bytes(outcome.copiedBytes()))));
+        session.out()
+                .println(
+                        rows.size() == 1
+                                ? "Nothing to compact."
+                                : Text.table(rows).stripTrailing());
+        long busy = outcomes.size() - (rows.size() - 1L);
+        if (busy > 0) {
+            session.out()
+                    .println("Left " + Text.count(busy, "partition")
+                            + " that got files in the last 30 minutes; --all includes them.");
+        }
+        if (dryRun) {
+            session.out().println("Dry run: nothing was changed, and the figures after are estimates.");
+        }
+    }
+}

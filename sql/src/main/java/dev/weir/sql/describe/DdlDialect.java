@@ -1,0 +1,158 @@
+package dev.weir.sql.describe;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.columnar.type.ArrayType;
+import dev.weir.columnar.type.CharType;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import dev.weir.sql.engine.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The statements that make a directory a table in each engine. Every name is quoted. */
+public enum DdlDialect {
+    HIVE,
+    IMPALA,
+    SPARK,
+    TRINO,
+    VERTICA,
+    DUCKDB;
+
+    /** In order, with no semicolons: the database, the table, and the search for its partitions if the engine needs one. */
+    public List<String> statements(ExternalTable table) {
+        String name = quote(table.name().database()) + "." + quote(table.name().table());
+        List<String> statements = new ArrayList<>();
+        statements.add("CREATE " + (isHiveLike() ? "DATABASE" : "SCHEMA") + " IF NOT EXISTS "
+                + quote(table.name().database()));
+        statements.add(
+                switch (this) {
+                    case HIVE, IMPALA, SPARK ->
+                        "CREATE EXTERNAL TABLE " + name + " "
+                                + declare(table.data().fields())
+                                + (table.isPartitioned()
+                                        ? "\nPARTITIONED BY "
+                                                + declare(table.partitions().fields())
+                                        : "")
+                                + "\nSTORED AS PARQUET\nLOCATION '"
+                                + table.location().replace("\\", "\\\\").replace("'", "\\'") + "'";
+                    case TRINO ->
+                        "CREATE TABLE " + name + " " + declare(table.allColumns())
+                                + "\nWITH (\n  format = 'PARQUET',\n  external_location = " + Sql.text(table.location())
+                                + (table.isPartitioned()
+                                        ? ",\n  partitioned_by = ARRAY"
+                                                + Sql.list(table.partitions().names())
+                                        : "")
+                                + "\n)";
+                    case VERTICA ->
+                        "CREATE EXTERNAL TABLE " + name + " " + declare(table.allColumns()) + "\nAS COPY FROM "
+                                + Sql.text(table.glob("*")) + " PARQUET("
+                                + (table.isPartitioned()
+                                        ? "hive_partition_cols="
+                                                + Sql.text(String.join(
+                                                        ",", table.partitions().names())) + ", "
+                                        : "")
+                                + "do_soft_schema_match_by_name='true')";
+                    case DUCKDB -> view(name, table);
+                });
+        if (table.isPartitioned() && this != VERTICA && this != DUCKDB) {
+            statements.add(
+                    switch (this) {
+                        case IMPALA -> "ALTER TABLE " + name + " RECOVER PARTITIONS";
+                        case TRINO ->
+                            "CALL system.sync_partition_metadata("
+                                    + Sql.text(table.name().database()) + ", "
+                                    + Sql.text(table.name().table()) + ", 'ADD')";
+                        default -> "MSCK REPAIR TABLE " + name;
+                    });
+        }
+        return statements;
+    }
+
+    /** The empty first branch fixes the columns' order, and supplies those that no file has yet. */
+    private String view(String name, ExternalTable table) {
+        String types = table.partitions().fields().stream()
+                .map(field -> Sql.text(field.name()) + ": " + Sql.text(type(field.type())))
+                .collect(joining(", ", "{", "}"));
+        return "CREATE VIEW " + name + " AS\nSELECT\n"
+                + table.allColumns().stream()
+                        .map(field -> "  " + Sql.cast("NULL", field.type()) + " AS " + quote(field.name()))
+                        .collect(joining(",\n"))
+                + "\nWHERE false\nUNION ALL BY NAME\nSELECT * FROM read_parquet(" + Sql.text(table.glob("[!._]*"))
+                + ", union_by_name = true, hive_partitioning = "
+                + table.isPartitioned() + (table.isPartitioned() ? ", hive_types = " + types : "") + ")";
+    }
+
+    private boolean isHiveLike() {
+        return this == HIVE || this == IMPALA || this == SPARK;
+    }
+
+    private String quote(String name) {
+        return isHiveLike() ? '`' + name.replace("`", "``") + '`' : Sql.name(name);
+    }
+
+    private String declare(List<Field> fields) {
+        return fields.stream()
+                .map(field -> "  " + quote(field.name()) + " " + type(field.type()))
+                .collect(joining(",\n", "(\n", "\n)"));
+    }
+
+    private String type(DataType type) {
+        if (this == DUCKDB) {
+            return Sql.type(type);
+        }
+        if (type instanceof StructType struct) {
+            Stream<String> fields = struct.fields().stream()
+                    .map(field -> quote(field.name()) + (isHiveLike() ? ":" : " ") + type(field.type()));
+            return isHiveLike()
+                    ? fields.collect(joining(",", "STRUCT<", ">"))
+                    : fields.collect(joining(", ", "ROW(", ")"));
+        }
+        if (type instanceof ArrayType array) {
+            return nest("ARRAY", type(array.element()));
+        }
+        if (type instanceof MapType map) {
+            return this == VERTICA
+                    ? nest("ARRAY", type(map.entry()))
+                    : nest("MAP", type(map.key()) + "," + type(map.value()));
+        }
+        return isHiveLike()
+                ? type.toString().toUpperCase(Locale.ROOT)
+                : this == TRINO ? trinoLeaf(type) : verticaLeaf(type);
+    }
+
+    private String nest(String kind, String inside) {
+        return kind + (isHiveLike() ? "<" + inside + ">" : this == TRINO ? "(" + inside + ")" : "[" + inside + "]");
+    }
+
+    private static String trinoLeaf(DataType type) {
+        return type == Primitive.STRING
+                ? "VARCHAR"
+                : type == Primitive.BINARY
+                        ? "VARBINARY"
+                        : type == Primitive.FLOAT ? "REAL" : type.toString().toUpperCase(Locale.ROOT);
+    }
+
+    /** Vertica counts lengths in bytes, and its default is 80. */
+    private static String verticaLeaf(DataType type) {
+        if (type instanceof CharType text) {
+            return "VARCHAR(" + Math.min(65_000, text.length() * 4) + ")";
+        }
+        if (type instanceof DecimalType) {
+            return type.toString().replace("decimal", "NUMERIC");
+        }
+        return switch ((Primitive) type) {
+            case TINYINT, SMALLINT, INT, BIGINT -> "INT";
+            case FLOAT, DOUBLE -> "FLOAT";
+            case STRING -> "VARCHAR(65000)";
+            case BINARY -> "VARBINARY(65000)";
+            case BOOLEAN, DATE, TIMESTAMP -> type.toString().toUpperCase(Locale.ROOT);
+        };
+    }
+}

@@ -1,0 +1,111 @@
+package dev.weir.sql.describe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
+import dev.weir.formats.schema.ColumnNames;
+import dev.weir.sql.load.SourceSet;
+import dev.weir.sql.load.Sources;
+import dev.weir.table.Table;
+import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.FileNames;
+import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
+import dev.weir.table.store.Stores;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What another engine must be told to read a directory.
+ *
+ * @param location with its scheme
+ * @param suffixed whether every data file's name ends in {@code .parquet}
+ */
+public record ExternalTable(TableName name, StructType data, StructType partitions, String location, boolean suffixed) {
+    public static ExternalTable of(Table table) throws IOException {
+        Snapshot snapshot = table.requireExists().ledger().snapshot();
+        TableDefinition definition = snapshot.head().requireDefinition();
+        return new ExternalTable(
+                table.name(),
+                definition.dataColumns(),
+                definition.partitionColumns(),
+                table.store().uri(table.layout().location()),
+                snapshot.files()
+                        .allMatch(file ->
+                                file.foreign() == null || file.foreign().name().endsWith(FileNames.PARQUET)));
+    }
+
+    /** Reads every footer, since files may differ in their columns. */
+    public static ExternalTable ofDirectory(Stores stores, String path) throws IOException {
+        String location = Sources.absolute(path);
+        Store store = stores.at(location);
+        FileInfo info = store.stat(location);
+        if (info == null || !info.isDirectory()) {
+            throw new WeirException(
+                    path
+                            + " is neither a table nor a directory; give the directory that holds the files or their partitions");
+        }
+        List<Sources.Found> files = new ArrayList<>();
+        List<String> keys = null;
+        for (Sources.Found file : Sources.find(stores, List.of(location))) {
+            List<String> own = file.directories().keySet().stream()
+                    .filter(file.discovered()::contains)
+                    .toList();
+            keys = requireNonNullElse(keys, own);
+            if (!own.equals(keys)
+                    || file.path().substring(location.length() + 1).split("/").length != keys.size() + 1) {
+                throw new WeirException(file.path() + " is not directly in a partition by " + keys
+                        + "; one table needs one layout, so move it, or use weir load");
+            }
+            Map<String, @Nullable String> values = new LinkedHashMap<>(file.directories());
+            values.keySet().retainAll(own);
+            files.add(new Sources.Found(store, file.path(), values, file.discovered()));
+        }
+        SourceSet sources = SourceSet.ofParquet(files);
+        TableDefinition definition = new TableDefinition(
+                sources.columns(StructType.EMPTY),
+                sources.directoryKeys().stream().map(PartitionKey::identity).toList());
+        for (Field column : definition.columns().fields()) {
+            if (!column.name().equals(column.source())) {
+                throw new WeirException("column '" + column.source()
+                        + "' has a name that metastores refuse; weir load copies the files under legal names");
+            }
+        }
+        return new ExternalTable(
+                TableName.parse(ColumnNames.legal(location.substring(location.lastIndexOf('/') + 1))
+                        .replaceFirst("^_+", "t_")),
+                definition.dataColumns(),
+                definition.partitionColumns(),
+                store.uri(location),
+                files.stream().allMatch(file -> file.name().endsWith(FileNames.PARQUET)));
+    }
+
+    public ExternalTable named(TableName other) {
+        return new ExternalTable(other, data, partitions, location, suffixed);
+    }
+
+    List<Field> allColumns() {
+        return Stream.concat(data.fields().stream(), partitions.fields().stream())
+                .toList();
+    }
+
+    boolean isPartitioned() {
+        return partitions.size() > 0;
+    }
+
+    /** For engines that read a glob and know no Hadoop scheme. */
+    String glob(String unsuffixed) {
+        return Stores.normalize(location).replaceFirst("^s3a:", "s3:").replaceAll("[*?\\[]", "[$0]")
+                + "/*".repeat(partitions.size()) + "/" + (suffixed ? "*.parquet" : unsuffixed);
+    }
+}

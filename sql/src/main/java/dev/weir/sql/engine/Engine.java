@@ -1,0 +1,196 @@
+package dev.weir.sql.engine;
+
+import dev.weir.columnar.Scratch;
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.compactor.rewrite.Cancellation;
+import dev.weir.table.ledger.CommitRefusedException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.parquet.io.LocalInputFile;
+import org.jspecify.annotations.Nullable;
+
+/** A DuckDB of one statement's own, started on first use. It reads and spills in a scratch directory, and reaches no network. */
+public final class Engine implements Closeable {
+    private static final long MIN_MEMORY_BYTES = 512L << 20;
+
+    /** @param type in DuckDB's spelling */
+    public record Column(String name, String type) {}
+
+    public interface RowConsumer {
+        void accept(List<@Nullable String> row) throws IOException;
+    }
+
+    private final MemoryBudget budget;
+    private final Cancellation cancellation;
+    private final Map<String, String> originals = new ConcurrentHashMap<>();
+    private @Nullable Path directory;
+    private @Nullable Connection connection;
+    private volatile @Nullable Statement running;
+    private int names;
+
+    public Engine(MemoryBudget budget, Cancellation cancellation) {
+        this.budget = budget;
+        this.cancellation = cancellation;
+    }
+
+    /** A name that no other file, view or table of this engine has. */
+    public synchronized String newName() {
+        return "weir_" + names++;
+    }
+
+    public synchronized Path newFile() throws IOException {
+        if (directory == null) {
+            directory = budget.scratch().newDirectory();
+        }
+        return directory.resolve(newName());
+    }
+
+    /** A new file, which messages will call by the name of its original. */
+    public synchronized Path newCopyOf(String original) throws IOException {
+        Path file = newFile();
+        originals.put(file.toString(), original);
+        return file;
+    }
+
+    /** Returns the rows that it changed or copied. */
+    public long execute(String sql) throws IOException {
+        try (Statement statement = start()) {
+            return statement.execute(sql) ? 0 : statement.getLargeUpdateCount();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public void forEachRow(String query, RowConsumer consumer) throws IOException {
+        try (Statement statement = start();
+                ResultSet result = statement.executeQuery(query)) {
+            int width = result.getMetaData().getColumnCount();
+            while (result.next()) {
+                List<@Nullable String> row = new ArrayList<>(width);
+                for (int i = 1; i <= width; i++) {
+                    row.add(result.getString(i));
+                }
+                consumer.accept(row);
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** For small results with no nulls. */
+    public List<List<String>> rows(String query) throws IOException {
+        List<List<String>> rows = new ArrayList<>();
+        forEachRow(query, row -> rows.add(row.stream().map(String::valueOf).toList()));
+        return rows;
+    }
+
+    public List<Column> columns(String query) throws IOException {
+        return rows("DESCRIBE " + query).stream()
+                .map(row -> new Column(row.get(0), row.get(1)))
+                .toList();
+    }
+
+    /** Rows cross to Java through a Parquet file, since JDBC pays for every value. */
+    public Path export(String query, long rowsPerGroup) throws IOException {
+        Path file = newFile();
+        execute("COPY (" + query + ") TO " + Sql.text(file)
+                + " (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + rowsPerGroup
+                + ")");
+        return file;
+    }
+
+    public static ParquetFile open(Path file) throws IOException {
+        return ParquetFile.open(new LocalInputFile(file), file.toString());
+    }
+
+    /** Safe from any thread. */
+    public void interrupt() {
+        try {
+            Statement statement = running;
+            if (statement != null) {
+                statement.cancel();
+            }
+        } catch (SQLException e) {
+            // It had ended.
+        }
+    }
+
+    private Statement start() throws SQLException, IOException {
+        cancellation.check();
+        if (connection == null) {
+            connection = connect();
+        }
+        Statement statement = connection.createStatement();
+        running = statement;
+        return statement;
+    }
+
+    private Connection connect() throws SQLException, IOException {
+        Properties properties = new Properties();
+        properties.setProperty("autoinstall_known_extensions", "false");
+        properties.setProperty("autoload_known_extensions", "false");
+        properties.setProperty("jdbc_stream_results", "true");
+        properties.setProperty("temp_directory", newFile().toString());
+        properties.setProperty("memory_limit", Math.max(MIN_MEMORY_BYTES, 2 * budget.bytes()) + "B");
+        Connection opened = new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:", properties);
+        try (Statement setUp = opened.createStatement()) {
+            setUp.execute(
+                    "SET TimeZone = 'UTC'; SET default_null_order = 'nulls_last_on_asc_first_on_desc'; SET enable_external_file_cache = false;"
+                            + " CREATE SCHEMA \"default\"; SET schema = 'default'; " + Dialect.MACROS);
+        }
+        return opened;
+    }
+
+    private RuntimeException failure(SQLException e) {
+        cancellation.check();
+        // The excerpt would show Weir's query, not the user's.
+        String message = String.valueOf(e.getMessage())
+                .replaceFirst("(?s)\\s*LINE \\d+:.*", "")
+                .replaceFirst("(?s)^.*?Attempting to execute an unsuccessful.*?\nError: ", "")
+                .replaceFirst("^Invalid Input Error: ", "");
+        if (message.startsWith("IO Error")
+                && message.matches("(?s).*(No such file|No files found).*")
+                && message.contains(String.valueOf(directory))) {
+            return new CommitRefusedException("a file was moved while the statement read it");
+        }
+        message = Pattern.compile(Pattern.quote(directory + "/") + "\\w+")
+                .matcher(message)
+                .replaceAll(file -> Matcher.quoteReplacement(originals.getOrDefault(file.group(), file.group())));
+        Matcher missing = Pattern.compile("(?s)Catalog Error: Table with name \"?([\\w.]+)\"? does not exist.*")
+                .matcher(message);
+        return new WeirException(
+                missing.matches()
+                        ? "there is no table " + missing.group(1)
+                                + "; SHOW TABLES lists them, and a bare name is looked up in default"
+                        : message);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            if (connection != null) {
+                connection.close();
+            }
+        } catch (SQLException e) {
+            throw new IOException(e);
+        } finally {
+            if (directory != null) {
+                Scratch.deleteTree(directory);
+            }
+        }
+    }
+}

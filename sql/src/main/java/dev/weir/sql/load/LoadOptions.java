@@ -1,0 +1,43 @@
+package dev.weir.sql.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.table.definition.PartitionKey;
+import java.nio.charset.Charset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * @param partitionBy for a new table; empty takes the config's, or else the sources' directories
+ * @param format null tells it from each file
+ * @param overwrite whether the partitions that get rows lose their old ones
+ */
+public record LoadOptions(
+        List<PartitionKey> partitionBy, @Nullable Format format, Csv csv, boolean overwrite) {
+    public static final LoadOptions DEFAULT = new LoadOptions(List.of(), null, Csv.DEFAULT, false);
+
+    public enum Format {
+        PARQUET,
+        ORC,
+        AVRO,
+        JSON,
+        CSV
+    }
+
+    /**
+     * @param delimiter null takes the one in the header
+     * @param encoding that of files with no byte-order mark
+     * @param decimalMark if given, numbers may also have thousands separators
+     * @param dateFormat a {@link DateTimeFormatter} pattern, for dates and times that are not ISO
+     * @param nullText what stands for null, beside an empty field
+     */
+    public record Csv(
+            @Nullable Character delimiter,
+            Charset encoding,
+            int skipLines,
+            @Nullable Character decimalMark,
+            @Nullable String dateFormat,
+            String nullText) {
+        public static final Csv DEFAULT = new Csv(null, UTF_8, 0, null, null, "\\N");
+    }
+}

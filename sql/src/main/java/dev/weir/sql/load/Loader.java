@@ -1,0 +1,97 @@
+package dev.weir.sql.load;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.type.StructType;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Engine;
+import dev.weir.sql.engine.Scope;
+import dev.weir.sql.output.Report;
+import dev.weir.sql.write.Inserter;
+import dev.weir.sql.write.NewTable;
+import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code weir load} and LOAD DATA. Columns are matched by name, and the sources are left as they are. */
+public final class Loader {
+    private static final String NAME = "LOAD";
+
+    private Loader() {}
+
+    /** Creates the table, in the same commit as its rows, if there is none. */
+    public static Report load(Context context, TableName name, List<String> paths, LoadOptions options)
+            throws IOException {
+        if (context.exists(name)) {
+            return into(context, context.target(name), paths, options, null);
+        }
+        TableSettings settings = context.settings(name);
+        SourceSet sources =
+                SourceSet.of(Sources.find(context.warehouse().stores(), paths), options, settings.timeZone(), context);
+        List<PartitionKey> keys = Stream.of(options.partitionBy(), settings.partitionBy())
+                .filter(given -> !given.isEmpty())
+                .findFirst()
+                .orElse(sources.directoryKeys().stream()
+                        .map(PartitionKey::identity)
+                        .toList());
+        StructType columns = sources.columns(settings.columns());
+        if (columns.size() == 0) {
+            throw new WeirException("the files hold no JSON object with a value, so there are no columns for " + name
+                    + "; check them, or create the table first");
+        }
+        // A directory such as dt=2027-01-01 is what day(ts) makes again.
+        Set<String> computed = keys.stream()
+                .filter(key -> !key.replacesColumn())
+                .map(PartitionKey::name)
+                .filter(sources.directoryKeys()::contains)
+                .collect(toSet());
+        TableDefinition definition =
+                new TableDefinition(columns.without(computed), keys, settings.timeZone(), Map.of());
+        NewTable.requireLegal(definition);
+        return new Inserter(context, NewTable.place(context, name, null, false), NAME)
+                .overwrite(router -> sources.readInto(router, Scope.columns(definition), Map.of()), null, definition);
+    }
+
+    /** @param partition a query for the values of some or all partition columns */
+    public static Report into(
+            Context context, TableView view, List<String> paths, LoadOptions options, @Nullable String partition)
+            throws IOException {
+        TableDefinition definition = view.definition();
+        if (!options.partitionBy().isEmpty() && !options.partitionBy().equals(definition.partitionBy())) {
+            throw new WeirException(view.table() + " is partitioned by " + definition.partitionBy()
+                    + "; leave --partition-by out, or load into a new table");
+        }
+        List<Sources.Found> files = Sources.find(context.warehouse().stores(), paths);
+        SourceSet sources = SourceSet.of(
+                files, options, context.settings(view.table().name()).timeZone(), context);
+        Map<String, @Nullable String> fixed = new HashMap<>();
+        if (partition != null) {
+            List<Engine.Column> keys = context.engine().columns(partition);
+            context.engine()
+                    .forEachRow(
+                            "SELECT COLUMNS(*)::VARCHAR FROM (" + partition + ")",
+                            row -> IntStream.range(0, keys.size())
+                                    .forEach(i -> fixed.put(keys.get(i).name(), row.get(i))));
+        }
+        Inserter.Rows rows = router -> {
+            sources.readInto(router, Scope.columns(definition), fixed);
+            if (partition != null && !Set.of(router.partitionOf(partition)).containsAll(router.partitions())) {
+                throw new WeirException(
+                        "the files have rows of partitions other than the one named; leave the PARTITION clause out, and each row goes to its own");
+            }
+        };
+        Inserter inserter = new Inserter(context, view, NAME);
+        return options.overwrite() ? inserter.overwrite(rows, partition, null) : inserter.append(rows);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.weir.sql.load;
+
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
+import dev.weir.formats.schema.ColumnNames;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+record ParquetSource(Sources.Found file) implements RowSource.Typed {
+    @Override
+    public StructType columns() throws IOException {
+        try (ParquetFile parquet = ParquetFile.openFooter(file.store().open(file.path()), file.path())) {
+            return new StructType(parquet.columns().fields().stream()
+                    .map(field -> new Field(ColumnNames.legal(field.name()), field.type(), field.name()))
+                    .toList());
+        }
+    }
+
+    @Override
+    public void read(StructType columns, RowSource.Sink sink) throws IOException {
+        try (ParquetFile parquet = ParquetFile.open(file.store().open(file.path()), file.path())) {
+            Map<String, String> spelling = new HashMap<>();
+            parquet.fileColumns()
+                    .fields()
+                    .keySet()
+                    .forEach(name -> spelling.putIfAbsent(ColumnNames.legal(name), name));
+            StructType asInFile = new StructType(columns.fields().stream()
+                    .map(field -> new Field(spelling.getOrDefault(field.name(), field.name()), field.type()))
+                    .toList());
+            parquet.requireRewritableAs(asInFile);
+            for (BatchReader reader = new BatchReader(parquet, asInFile); reader.next(); ) {
+                sink.accept(reader.batch().renamed(columns));
+            }
+        }
+    }
+}

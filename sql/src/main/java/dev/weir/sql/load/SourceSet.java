@@ -1,0 +1,234 @@
+package dev.weir.sql.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.read.UnreadableFileException;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.FieldRules;
+import dev.weir.formats.value.LeafWriter;
+import dev.weir.sql.Context;
+import dev.weir.sql.write.RowRouter;
+import dev.weir.sql.write.Widening;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one load, each with a reader for its format. Whatever goes wrong with one is told with its name. */
+public final class SourceSet {
+    private static final int MAGIC_BYTES = 4;
+
+    private final Map<Sources.Found, RowSource> sources = new LinkedHashMap<>();
+    private final FieldRules rules;
+
+    private interface Step {
+        void run(Sources.Found file, RowSource source) throws IOException;
+    }
+
+    private SourceSet(FieldRules rules) {
+        this.rules = rules;
+    }
+
+    public static SourceSet ofParquet(List<Sources.Found> files) {
+        SourceSet set = new SourceSet(FieldRules.DEFAULT);
+        files.forEach(file -> set.sources.put(file, new ParquetSource(file)));
+        return set;
+    }
+
+    static SourceSet of(List<Sources.Found> files, LoadOptions options, ZoneId zone, Context context)
+            throws IOException {
+        FieldRules rules = new FieldRules(List.of(), List.of(), Map.of(), Map.of(), zone);
+        SourceSet set = new SourceSet(rules);
+        for (Sources.Found file : files) {
+            context.cancellation().check();
+            set.sources.put(
+                    file,
+                    switch (options.format() != null ? options.format() : formatOf(file)) {
+                        case PARQUET -> new ParquetSource(file);
+                        case ORC -> new OrcSource(context.scope().fetch(file.store(), file.path()), rules);
+                        case AVRO ->
+                            new AvroSource(
+                                    context.scope().fetch(file.store(), file.path()),
+                                    context.engine().newFile(),
+                                    rules);
+                        case JSON -> new JsonSource(file, rules);
+                        case CSV -> new CsvSource(file, options.csv(), rules);
+                    });
+        }
+        return set;
+    }
+
+    private static LoadOptions.Format formatOf(Sources.Found file) throws IOException {
+        String extension =
+                file.name().toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", "").replaceFirst(".*\\.", "");
+        if (extension.matches("csv|tsv|txt")) {
+            return LoadOptions.Format.CSV;
+        }
+        if (extension.matches("jsonl?|ndjson")) {
+            return LoadOptions.Format.JSON;
+        }
+        String magic;
+        try (InputStream in = file.store().open(file.path()).newStream()) {
+            magic = new String(in.readNBytes(MAGIC_BYTES), StandardCharsets.ISO_8859_1);
+        }
+        if (magic.equals("PAR1")) {
+            return LoadOptions.Format.PARQUET;
+        }
+        if (magic.startsWith("ORC")) {
+            return LoadOptions.Format.ORC;
+        }
+        if (magic.equals("Obj\1")) {
+            return LoadOptions.Format.AVRO;
+        }
+        throw new WeirException(
+                "cannot load " + file.path()
+                        + ": it is not Parquet, ORC or Avro, nor named .csv or .jsonl; leave it out, save it as CSV, or pass --format");
+    }
+
+    /** The keys of the sources' {@code key=value} directories. */
+    public List<String> directoryKeys() {
+        return sources.keySet().stream()
+                .flatMap(file -> file.directories().keySet().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The declared columns, then those of all the files, then those of their directories. */
+    public StructType columns(StructType declared) throws IOException {
+        Map<String, Field> stated = new LinkedHashMap<>();
+        declared.fields().forEach(field -> stated.put(field.name(), field));
+        forEach((file, source) -> {
+            for (Field field :
+                    source instanceof RowSource.Typed typed ? typed.columns().fields() : List.<Field>of()) {
+                if (declared.indexOf(field.name()) < 0) {
+                    stated.merge(field.name(), field, SourceSet::common);
+                }
+            }
+        });
+        JsonSource.Inference json = new JsonSource.Inference(new StructType(List.copyOf(stated.values())), rules);
+        Map<String, TypeGuess> guesses = new LinkedHashMap<>();
+        forEach((file, source) -> {
+            if (source instanceof JsonSource lines) {
+                json.add(lines);
+            } else if (source instanceof CsvSource csv) {
+                csv.guess(guesses);
+            }
+        });
+        StructType columns = json.columns();
+        for (Map.Entry<String, TypeGuess> guess : guesses.entrySet()) {
+            columns = columns.indexOf(guess.getKey()) >= 0
+                    ? columns
+                    : columns.with(new Field(guess.getKey(), guess.getValue().type()));
+        }
+        for (String key : directoryKeys()) {
+            columns = columns.indexOf(key) >= 0 ? columns : columns.with(new Field(key, directoryType(key)));
+        }
+        return columns;
+    }
+
+    private static Field common(Field earlier, Field own) {
+        DataType type = Widening.common(earlier.type(), own.type());
+        if (type == null) {
+            throw new WeirException("column " + own.name() + " is " + own.type() + " there, but " + earlier.type()
+                    + " in an earlier file; load them into separate tables, and convert one with INSERT ... SELECT");
+        }
+        return earlier.withType(type);
+    }
+
+    /** A type only where it spells every value the same again. */
+    private DataType directoryType(String key) {
+        List<String> values = sources.keySet().stream()
+                .map(file -> file.directories().get(key))
+                .filter(Objects::nonNull)
+                .toList();
+        if (values.isEmpty()) {
+            return Primitive.STRING;
+        }
+        if (values.stream().allMatch(value -> value.matches("0|-?[1-9]\\d{0,17}"))) {
+            return values.stream().allMatch(value -> Long.parseLong(value) == (int) Long.parseLong(value))
+                    ? Primitive.INT
+                    : Primitive.BIGINT;
+        }
+        try {
+            values.forEach(DateTimeFormatter.ISO_LOCAL_DATE::parse);
+            return Primitive.DATE;
+        } catch (DateTimeException e) {
+            return Primitive.STRING;
+        }
+    }
+
+    /** @param fixed partition values for rows that have none, ahead of those of the directories */
+    void readInto(RowRouter router, StructType columns, Map<String, @Nullable String> fixed) throws IOException {
+        forEach((file, source) -> {
+            for (String key : file.discovered()) {
+                if (columns.indexOf(key) < 0) {
+                    throw RowSource.extraColumn("a directory for " + key);
+                }
+            }
+            Map<String, @Nullable String> values = new HashMap<>(file.directories());
+            values.putAll(fixed);
+            source.read(columns, batch -> {
+                values.forEach((key, value) -> fill(batch, key, value));
+                router.add(batch);
+            });
+        });
+    }
+
+    private void fill(Batch batch, String key, @Nullable String value) {
+        int column = batch.columns.indexOf(key);
+        if (value == null || column < 0 || !(batch.vectors[column] instanceof LeafVector leaf)) {
+            return;
+        }
+        LeafWriter writer = new LeafWriter(leaf, key, rules);
+        byte[] bytes = value.getBytes(UTF_8);
+        try {
+            for (int row = 0; row < batch.size; row++) {
+                if (!leaf.present[row]) {
+                    writer.validText(row, bytes, 0, bytes.length);
+                }
+            }
+        } catch (BadRecordException e) {
+            throw new WeirException("its partition value is wrong: " + e.getMessage(), e);
+        }
+    }
+
+    private void forEach(Step step) {
+        sources.forEach((file, source) -> {
+            try {
+                step.run(file, source);
+            } catch (CancellationException | UnreadableFileException e) {
+                throw e;
+            } catch (IOException | RuntimeException e) {
+                Throwable cause =
+                        e instanceof UncheckedIOException unchecked ? requireNonNull(unchecked.getCause()) : e;
+                throw new WeirException(
+                        "cannot load " + file.path() + ": "
+                                + (cause instanceof CharacterCodingException
+                                        ? "it has bytes that are not text in the encoding; save it as UTF-8, or for CSV pass --encoding, such as windows-1252"
+                                        : requireNonNullElse(cause.getMessage(), "it is damaged (" + cause + ")")),
+                        e);
+            }
+        });
+    }
+}

@@ -1,0 +1,146 @@
+package dev.weir.sql.load;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.formats.schema.ColumnNames;
+import dev.weir.table.Layout;
+import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
+import dev.weir.table.store.Stores;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the files that paths, directories and globs name, on any store. */
+public final class Sources {
+    private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+    private static final int MAX_DEPTH = 64;
+
+    /**
+     * @param directories the values of the {@code key=value} directories above it, outermost first
+     * @param discovered the keys among those that were found by listing, rather than typed
+     */
+    public record Found(Store store, String path, Map<String, @Nullable String> directories, Set<String> discovered) {
+        public String name() {
+            return path.substring(path.lastIndexOf('/') + 1);
+        }
+
+        /** Unzipped, if its name says so. */
+        InputStream open() throws IOException {
+            InputStream in = store.open(path).newStream();
+            return new BufferedInputStream(path.endsWith(".gz") ? new GZIPInputStream(in, 1 << 16) : in, 1 << 16);
+        }
+    }
+
+    private final Store store;
+    private final String typed;
+    private final String root;
+    private final Map<String, Found> found = new TreeMap<>();
+
+    private Sources(Store store, String typed, String root) {
+        this.store = store;
+        this.typed = typed;
+        this.root = root;
+    }
+
+    public static String absolute(String location) {
+        return Stores.normalize(
+                location.matches("\\w+:/.*")
+                        ? location
+                        : Path.of(location).toAbsolutePath().normalize().toString());
+    }
+
+    /** Each file once. Names that start with a dot or an underscore are passed over, unless they are given in full. */
+    public static List<Found> find(Stores stores, List<String> patterns) throws IOException {
+        Map<String, Found> all = new LinkedHashMap<>();
+        for (String pattern : patterns) {
+            String path = absolute(pattern);
+            Store store = stores.at(path);
+            String root = path;
+            while (GLOB.matcher(root).find() && (!Stores.isLocal(root) || store.stat(root) == null)) {
+                root = root.substring(0, root.lastIndexOf('/'));
+            }
+            Sources sources = new Sources(store, pattern, root);
+            FileInfo info = store.stat(root.isEmpty() ? "/" : root);
+            if (info != null) {
+                sources.visit(
+                        root,
+                        info,
+                        Arrays.stream(path.substring(root.length()).split("/"))
+                                .filter(part -> !part.isEmpty())
+                                .toList(),
+                        0);
+            }
+            if (sources.found.isEmpty()) {
+                throw new WeirException(
+                        "there is no file at " + pattern + "; check the path, and put a glob in quotes");
+            }
+            sources.found.forEach(all::putIfAbsent);
+        }
+        return List.copyOf(all.values());
+    }
+
+    private void visit(String path, FileInfo info, List<String> globs, int depth) throws IOException {
+        if (!info.isDirectory()) {
+            if (globs.stream().allMatch("**"::equals)) {
+                found.put(path, describe(path));
+            }
+            return;
+        }
+        if (depth > MAX_DEPTH) {
+            throw new WeirException(
+                    typed + " is more than " + MAX_DEPTH + " directories deep; look for a link that loops");
+        }
+        boolean anyDepth = globs.isEmpty() || globs.get(0).equals("**");
+        if (anyDepth && globs.size() > 1) {
+            visit(path, info, globs.subList(1, globs.size()), depth);
+        }
+        for (FileInfo child : store.list(path)) {
+            boolean hidden = child.name().matches("[._].*|.*_\\$folder\\$")
+                    || (child.isDirectory() && child.name().endsWith(Layout.WORK_SUFFIX));
+            if (!hidden && (anyDepth || matches(globs.get(0), child.name()))) {
+                visit(path + "/" + child.name(), child, anyDepth ? globs : globs.subList(1, globs.size()), depth + 1);
+            }
+        }
+    }
+
+    private boolean matches(String glob, String name) {
+        try {
+            return FileSystems.getDefault().getPathMatcher("glob:" + glob).matches(Path.of(name));
+        } catch (PatternSyntaxException e) {
+            throw new WeirException(
+                    typed + " is not a glob (" + e.getDescription() + "); use *, **, ?, [a-z] or {a,b}", e);
+        }
+    }
+
+    private Found describe(String path) {
+        Map<String, @Nullable String> values = new LinkedHashMap<>();
+        Set<String> discovered = new HashSet<>();
+        for (Matcher directory = Pattern.compile("/([^/=]+)=[^/]*(?=/)").matcher(path); directory.find(); ) {
+            String segment = directory.group().substring(1);
+            boolean listed = directory.start() >= root.length();
+            if (listed || typed.contains(segment)) {
+                String key = ColumnNames.legal(PartitionPath.unescape(directory.group(1)));
+                values.put(key, PartitionPath.values(segment).get(0));
+                if (listed) {
+                    discovered.add(key);
+                }
+            }
+        }
+        return new Found(store, path, values, discovered);
+    }
+}

@@ -1,0 +1,157 @@
+package dev.weir.sql.load;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.FieldRules;
+import dev.weir.formats.value.LeafWriter;
+import dev.weir.formats.value.Numeral;
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The type of a column of text, from every one of its values. Codes such as {@code 007} stay text. */
+final class TypeGuess {
+    private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(?:\\.(\\d+))?([eE][-+]?\\d{1,2})?");
+    private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false");
+    private static final Pattern SPELLED_NUMBER =
+            Pattern.compile("[-+\u2212]?\\d+(([.,]|[ '\u2019\u00a0\u202f](?=\\d{3}\\b))\\d+)*([eE][-+]?\\d+)?");
+    private static final Pattern SPELLED_DATE = Pattern.compile(
+            "(\\d{4}[-./]\\d\\d?[-./]\\d\\d?|\\d\\d?/\\d\\d?/\\d\\d(\\d\\d)?|\\d\\d?[-.]\\d\\d?[-.]\\d{4})([ T,].*)?");
+    private static final Pattern LOCAL_NUMBER =
+            Pattern.compile("-?(\\d+,\\d+|[1-9]\\d{0,2}([., '\u2019\u00a0\u202f]\\d{3})+([.,]\\d+)?)");
+    private static final int MAX_LONG_DIGITS = 19;
+
+    private final String name;
+    private final CellText cells;
+    private final Map<DataType, LeafWriter> times = new LinkedHashMap<>();
+    private boolean any;
+    private boolean numbers = true;
+    private boolean longs = true;
+    private boolean booleans = true;
+    private boolean exponents;
+    private int integerDigits;
+    private int fractionDigits;
+    private int significantDigits;
+    private boolean looksNumeric = true;
+    private boolean looksDated = true;
+    private @Nullable String localNumber;
+    private @Nullable String strangeDate;
+
+    TypeGuess(String name, CellText cells, FieldRules rules) {
+        this.name = name;
+        this.cells = cells;
+        for (Primitive type : List.of(Primitive.DATE, Primitive.TIMESTAMP)) {
+            times.put(type, new LeafWriter((LeafVector) Vector.create(type, 1, new ByteHeap(0)), name, rules));
+        }
+    }
+
+    void add(@Nullable String value) {
+        if (value == null || value.isBlank()) {
+            return;
+        }
+        any = true;
+        booleans = booleans && BOOLEAN.matcher(value).matches();
+        if (numbers || looksNumeric) {
+            addNumber(value);
+        }
+        if (!times.isEmpty() || looksDated) {
+            addTime(value);
+        }
+    }
+
+    private void addNumber(String value) {
+        Matcher number = NUMBER.matcher(requireNonNullElse(cells.number(value), ""));
+        if (!number.matches()) {
+            numbers = false;
+            looksNumeric &= SPELLED_NUMBER.matcher(value).matches();
+            localNumber = LOCAL_NUMBER.matcher(value).matches() ? value : localNumber;
+            return;
+        }
+        String whole = number.group(1);
+        String fraction = requireNonNullElse(number.group(2), "");
+        exponents |= number.group(3) != null;
+        integerDigits = Math.max(integerDigits, whole.length());
+        fractionDigits = Math.max(fractionDigits, fraction.length());
+        significantDigits = Math.max(significantDigits, whole.length() + fraction.length());
+        longs = longs
+                && !exponents
+                && fraction.isEmpty()
+                && (whole.length() < MAX_LONG_DIGITS || new BigInteger(number.group()).bitLength() < Long.SIZE);
+    }
+
+    private void addTime(String value) {
+        String text = cells.time(value);
+        looksDated &= SPELLED_DATE.matcher(text).matches();
+        // A number would be read as an epoch.
+        if (NUMBER.matcher(text).matches()) {
+            times.clear();
+        }
+        if (text.indexOf(':') >= 0) {
+            times.remove(Primitive.DATE);
+        }
+        boolean possible = !times.isEmpty();
+        times.values().removeIf(writer -> !takes(writer, text));
+        strangeDate = possible && times.isEmpty() ? value : strangeDate;
+    }
+
+    private static boolean takes(LeafWriter writer, String text) {
+        try {
+            writer.text(0, text);
+            return true;
+        } catch (BadRecordException e) {
+            return false;
+        }
+    }
+
+    /** @throws WeirException rather than keep as text what is plainly numbers or dates */
+    DataType type() {
+        if (!any) {
+            return Primitive.STRING;
+        }
+        if (booleans) {
+            return Primitive.BOOLEAN;
+        }
+        if (!times.isEmpty()) {
+            return times.keySet().iterator().next();
+        }
+        if (numbers) {
+            return numberType();
+        }
+        if (looksDated && strangeDate != null) {
+            throw ambiguous("dates such as " + strangeDate, "--date-format, such as 'd/M/yyyy'");
+        }
+        if (looksNumeric && localNumber != null) {
+            throw ambiguous("numbers such as " + localNumber, "--decimal-mark , or --decimal-mark .");
+        }
+        return Primitive.STRING;
+    }
+
+    private DataType numberType() {
+        if (longs) {
+            return Primitive.BIGINT;
+        }
+        if (exponents || significantDigits <= Numeral.DOUBLE_SAFE_DIGITS) {
+            return Primitive.DOUBLE;
+        }
+        return integerDigits + fractionDigits <= DecimalType.MAX_PRECISION
+                ? new DecimalType(DecimalType.MAX_PRECISION, fractionDigits)
+                : Primitive.STRING;
+    }
+
+    private WeirException ambiguous(String what, String option) {
+        return new WeirException("column " + name + " has " + what + ", which cannot be read for certain; pass "
+                + option + ", or create the table first with " + name + " as a string");
+    }
+}

@@ -1,0 +1,5 @@
+/** Loads files of other formats into a table, all or nothing. */
+@NullMarked
+package dev.weir.sql.load;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,181 @@
+package dev.weir.sql.statement;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.Splicer;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.BufferPool;
+import dev.weir.columnar.write.FileSeries;
+import dev.weir.compactor.Compactor;
+import dev.weir.compactor.rewrite.CrossCheck;
+import dev.weir.compactor.rewrite.Parallel;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Scope;
+import dev.weir.sql.output.Report;
+import dev.weir.sql.syntax.Tokens;
+import dev.weir.sql.write.Mutation;
+import dev.weir.sql.write.NewTable;
+import dev.weir.sql.write.Widening;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Define;
+import dev.weir.table.ledger.Drop;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.Rewrite;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** ALTER TABLE: RENAME TO, ADD COLUMNS, CHANGE and DROP PARTITION. */
+final class Alter {
+    private static final String NAME = "ALTER TABLE";
+
+    private Alter() {}
+
+    static Report run(Tokens tokens, Context context) throws IOException {
+        tokens.expect("table");
+        TableView view = context.target(tokens.tableName());
+        if (tokens.accept("rename", "to")) {
+            TableName name = tokens.tableName();
+            tokens.expectEnd();
+            return rename(view, name, context);
+        }
+        if (tokens.accept("add")) {
+            return add(tokens, view, context);
+        }
+        if (tokens.accept("change")) {
+            return change(tokens, view, context);
+        }
+        if (tokens.accept("drop")) {
+            return Removal.dropPartitions(tokens, view, context);
+        }
+        if (tokens.accept("recover", "partitions")) {
+            return context.report(NAME, view.table().name());
+        }
+        throw tokens.expected("RENAME TO, ADD COLUMNS, CHANGE or DROP PARTITION");
+    }
+
+    /** Two ledgers cannot commit as one, so the copy comes first: a crash in between leaves both tables, never neither. */
+    private static Report rename(TableView old, TableName name, Context context) throws IOException {
+        NewTable.requireAbsent(context, name);
+        Head head = old.snapshot().head();
+        if (!head.sources().isEmpty()) {
+            throw new WeirException(
+                    "Kafka feeds " + old.table()
+                            + ", and under a new name it would lose its offsets; copy it with CREATE TABLE ... AS SELECT instead");
+        }
+        if (context.isDryRun()) {
+            return context.report(NAME, name);
+        }
+        TableDefinition definition = old.definition();
+        Map<String, String> properties = new HashMap<>(definition.properties());
+        properties.remove(NewTable.ATTACHED);
+        TableView renamed = NewTable.place(context, name, null, false);
+        List<DataFile> files = old.snapshot().files().toList();
+        try (PendingRewrite rewrite = new PendingRewrite(renamed)) {
+            rewrite.define(new TableDefinition(
+                    definition.columns(), definition.partitionBy(), definition.timeZone(), properties));
+            old.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
+            Parallel.forEach(files, Compactor.threads(context.budget()), file -> {
+                context.cancellation().check();
+                rewrite.copy(old, file);
+            });
+            context.commit(
+                    rewrite,
+                    Rewrite.Operation.ALTER,
+                    CrossCheck.rows(files.stream().mapToLong(DataFile::rows).sum()));
+        }
+        try {
+            old.table().ledger().commit(new Drop(NewTable.isAttached(definition), head.version()));
+        } catch (CommitRefusedException e) {
+            renamed.table().ledger().commit(new Drop(false));
+            throw e;
+        }
+        context.readers().show(old.table());
+        return context.report(NAME, name);
+    }
+
+    private static Report add(Tokens tokens, TableView view, Context context) throws IOException {
+        boolean ifAbsent = tokens.accept("if", "not", "exists");
+        if (!tokens.accept("columns") && !tokens.accept("column")) {
+            throw tokens.expected("COLUMNS");
+        }
+        ifAbsent |= tokens.accept("if", "not", "exists");
+        List<Field> added =
+                tokens.peek(0).is("(") ? ColumnList.read(tokens.group()) : List.of(ColumnList.column(tokens));
+        tokens.accept("cascade");
+        tokens.expectEnd();
+        TableDefinition definition = view.definition();
+        for (Field field : added) {
+            if (Scope.columns(definition).indexOf(field.name()) < 0) {
+                definition = definition.withColumns(definition.columns().with(field));
+            } else if (!ifAbsent) {
+                throw new WeirException(view.table() + " already has column " + field.name()
+                        + "; choose another name, or write ADD IF NOT EXISTS COLUMNS");
+            }
+        }
+        if (!context.isDryRun()) {
+            view.table().ledger().commit(new Define(view.snapshot().head().definedAt(), definition));
+        }
+        return context.report(NAME, view.table().name());
+    }
+
+    /** Every file is rewritten, since not every engine reads an old file as a wider type. */
+    private static Report change(Tokens tokens, TableView view, Context context) throws IOException {
+        tokens.accept("column");
+        Field old = Mutation.field(Scope.columns(view.definition()), tokens.name());
+        Field wanted = ColumnList.column(tokens);
+        tokens.accept("cascade");
+        tokens.expectEnd();
+        if (!wanted.name().equals(old.name())
+                || view.definition().dataColumns().indexOf(old.name()) < 0
+                || !Widening.holds(wanted.type(), old.type())
+                || view.definition().partitionBy().stream()
+                        .anyMatch(key -> key.column().equals(old.name()))) {
+            throw new WeirException(
+                    "CHANGE only widens a column that no partition reads, under its own name, and cannot turn " + old
+                            + " into " + wanted + "; use CREATE TABLE ... AS SELECT");
+        }
+        TableName name = view.table().name();
+        if (wanted.type().equals(old.type())) {
+            return context.report(NAME, name);
+        }
+        TableDefinition definition =
+                view.definition().withColumns(view.definition().columns().with(old.withType(wanted.type())));
+        List<DataFile> files = view.snapshot().files().toList();
+        try (PendingRewrite rewrite = new PendingRewrite(view)) {
+            rewrite.define(definition);
+            files.forEach(rewrite::retire);
+            CrossCheck check =
+                    CrossCheck.rows(files.stream().mapToLong(DataFile::rows).sum());
+            if (!context.isDryRun()) {
+                Parallel.forEach(
+                        files,
+                        Compactor.threads(context.budget()),
+                        file -> convert(file, definition.dataColumns(), rewrite, context));
+            }
+            context.commit(rewrite, Rewrite.Operation.ALTER, check);
+        }
+        return new Report(NAME, name, 0, 0, 0, files.size(), files.size(), context.isDryRun());
+    }
+
+    private static void convert(DataFile file, StructType columns, PendingRewrite rewrite, Context context)
+            throws IOException {
+        context.cancellation().check();
+        try (ParquetFile input = rewrite.openInput(file);
+                BufferPool pool = new BufferPool(
+                        context.budget(),
+                        columns,
+                        context.settings(rewrite.base().table().name()).write())) {
+            FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), file.sortedBy()));
+            new Splicer(series).append(input);
+            series.endFile();
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.weir.sql.statement;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.Readers;
+import dev.weir.sql.engine.Sql;
+import dev.weir.sql.output.Report;
+import dev.weir.sql.syntax.Tokens;
+import dev.weir.sql.write.Mutation;
+import dev.weir.table.ledger.DataFile;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** COMPUTE STATS: one scan, for every column that is not nested. */
+final class ComputeStats {
+    /** Below this, distinct values are counted exactly. */
+    private static final long EXACT_ROWS = 1_000_000;
+
+    private ComputeStats() {}
+
+    static Report run(Tokens tokens, Context context) throws IOException {
+        tokens.accept("incremental");
+        tokens.expect("stats");
+        TableView view = context.target(tokens.tableName());
+        StructType all = view.definition().dataColumns();
+        List<String> names = tokens.peek(0).is("(") ? tokens.names() : all.names();
+        tokens.expectEnd();
+        List<Field> fields = names.stream()
+                .map(name -> Mutation.field(all, name))
+                .filter(field -> !field.type().isNested())
+                .toList();
+        if (!context.isDryRun() && !fields.isEmpty()) {
+            List<DataFile> files = view.snapshot().files().toList();
+            boolean exact = files.stream().mapToLong(DataFile::rows).sum() < EXACT_ROWS;
+            String query = fields.stream()
+                    .map(field -> aggregates(field, exact))
+                    .collect(joining(
+                            ", ",
+                            "SELECT ",
+                            " FROM " + context.scope().target(view, files).view()));
+            Map<String, Readers.ColumnStatistics> statistics = new LinkedHashMap<>();
+            context.engine().forEachRow(query, row -> {
+                Iterator<@Nullable String> values = row.iterator();
+                for (Field field : fields) {
+                    statistics.put(
+                            field.name(),
+                            new Readers.ColumnStatistics(
+                                    (long) number(values),
+                                    (long) number(values),
+                                    values.next(),
+                                    values.next(),
+                                    (long) number(values),
+                                    number(values),
+                                    (long) number(values)));
+                }
+            });
+            context.readers().putStatistics(view.table(), statistics);
+        }
+        return context.report("COMPUTE STATS", view.table().name());
+    }
+
+    private static String aggregates(Field field, boolean exact) {
+        DataType type = field.type();
+        String length = type.isText() ? "strlen(@)" : type == Primitive.BINARY ? "octet_length(@)" : null;
+        String finite = type == Primitive.FLOAT || type == Primitive.DOUBLE ? " FILTER (isfinite(@))" : "";
+        return ("count(*) - count(@), " + (exact ? "count(DISTINCT @)" : "least(count(@), approx_count_distinct(@))")
+                        + (length == null
+                                ? ", (min(@)" + finite + ")::VARCHAR, (max(@)" + finite + ")::VARCHAR, 0, 0"
+                                : ", NULL, NULL, max(" + length + "), avg(" + length + ")")
+                        + (type == Primitive.BOOLEAN ? ", count_if(@)" : ", 0"))
+                .replace("@", Sql.name(field.name()));
+    }
+
+    private static double number(Iterator<@Nullable String> values) {
+        return Double.parseDouble(requireNonNullElse(values.next(), "0"));
+    }
+}

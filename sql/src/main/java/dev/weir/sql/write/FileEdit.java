@@ -1,0 +1,94 @@
+package dev.weir.sql.write;
+
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.ColumnKeeper;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.BufferPool;
+import dev.weir.columnar.write.ColumnSink;
+import dev.weir.columnar.write.FileSeries;
+import dev.weir.columnar.write.WriteOptions;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Engine;
+import dev.weir.table.ledger.DataFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/** Rewrites single files with their edits. While no row goes, columns that are not set are copied as bytes. */
+final class FileEdit {
+    /** A file's edits are {@code count} rows of the sorted list, from {@code first}. */
+    record Range(DataFile file, long first, long count, long deletions) {}
+
+    private final Context context;
+    private final PendingRewrite rewrite;
+    private final Path edits;
+    private final StructType columns;
+    private final List<Field> set;
+    private final WriteOptions options;
+
+    FileEdit(Context context, PendingRewrite rewrite, Path edits, Set<String> setColumns) {
+        this.context = context;
+        this.rewrite = rewrite;
+        this.edits = edits;
+        this.columns = rewrite.base().definition().dataColumns();
+        this.set = columns.fields().stream()
+                .filter(field -> setColumns.contains(field.name()))
+                .toList();
+        this.options = context.settings(rewrite.base().table().name()).write();
+    }
+
+    void apply(Range range) throws IOException {
+        DataFile file = range.file();
+        if (range.deletions() == file.rows()) {
+            return;
+        }
+        String order = file.sortedBy();
+        boolean staysSorted = order != null
+                && set.stream().noneMatch(field -> List.of(order.split(",")).contains(field.name()));
+        try (ParquetFile input = rewrite.openInput(file);
+                ParquetFile changes = Engine.open(edits);
+                BufferPool pool = new BufferPool(context.budget(), columns, options)) {
+            FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), staysSorted ? order : null));
+            if (range.deletions() == 0) {
+                byColumn(input, changes, range, series);
+            } else {
+                byRow(input, changes, range, series);
+            }
+            series.endFile();
+        }
+    }
+
+    private void byColumn(ParquetFile input, ParquetFile changes, Range range, FileSeries series) throws IOException {
+        ColumnKeeper keeper = new ColumnKeeper(input);
+        for (int i = 0; i < columns.size(); i++) {
+            context.cancellation().check();
+            Field field = columns.field(i);
+            ColumnSink sink = series.buffer().column(i);
+            if (set.contains(field)) {
+                EditCursor cursor = new EditCursor(changes, range, List.of(field));
+                for (BatchReader reader = new BatchReader(input, StructType.of(field)); reader.next(); ) {
+                    cursor.applyTo(reader.batch());
+                    sink.add(reader.batch().vectors[0], reader.batch().size);
+                }
+            } else {
+                keeper.keep(field, sink);
+            }
+            series.buffer().endRows(0);
+            series.pool().relieve();
+        }
+        series.buffer().endRows(input.rows());
+    }
+
+    private void byRow(ParquetFile input, ParquetFile changes, Range range, FileSeries series) throws IOException {
+        EditCursor cursor = new EditCursor(changes, range, set);
+        for (BatchReader reader = new BatchReader(input, columns); reader.next(); ) {
+            context.cancellation().check();
+            int kept = cursor.applyTo(reader.batch());
+            series.append(reader.batch(), cursor.kept, 0, kept);
+        }
+    }
+}

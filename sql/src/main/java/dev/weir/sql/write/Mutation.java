@@ -1,0 +1,258 @@
+package dev.weir.sql.write;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
+import dev.weir.compactor.Compactor;
+import dev.weir.compactor.rewrite.CrossCheck;
+import dev.weir.compactor.rewrite.Parallel;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Assignment;
+import dev.weir.sql.engine.Engine;
+import dev.weir.sql.engine.Scope;
+import dev.weir.sql.engine.Sql;
+import dev.weir.sql.output.Report;
+import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.Rewrite;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The row changes of one UPDATE, DELETE or MERGE. DuckDB reads only the columns that decide them, and lists the rows that are hit by file and
+ * row number. Only those files are rewritten. A row whose partition may change is deleted and inserted.
+ */
+public final class Mutation {
+    static final String DELETED = "weir_deleted";
+    private static final Field FILE = new Field(Scope.FILE, Primitive.INT);
+    private static final Field ROW = new Field(Scope.ROW, Primitive.BIGINT);
+
+    private final Context context;
+    private final Engine engine;
+    private final Scope.Target target;
+    private final String alias;
+    private final TableDefinition definition;
+    private final StructType columns;
+    private final String edits;
+    private final String inserts;
+    private final Set<String> setColumns = new LinkedHashSet<>();
+    private List<String> key = List.of();
+    private @Nullable TableDefinition nextDefinition;
+    private long inserted;
+    private long updated;
+    private long deleted;
+    private long moved;
+
+    /** @param alias what every {@code from} below calls the target's view */
+    public Mutation(Context context, Scope.Target target, String alias) throws IOException {
+        this.context = context;
+        this.engine = context.engine();
+        this.target = target;
+        this.alias = Sql.name(alias);
+        this.definition = target.table().definition();
+        this.columns = Scope.columns(definition);
+        this.edits = engine.newName();
+        this.inserts = engine.newName();
+        engine.execute(
+                "CREATE TEMP TABLE " + edits + " (" + declare(List.of(FILE, ROW, new Field(DELETED, Primitive.BOOLEAN)))
+                        + "); CREATE TEMP TABLE " + inserts + " (" + declare(columns.fields()) + ")");
+    }
+
+    /** The target as an item of a FROM clause. */
+    public String table() {
+        return target.view() + " AS " + alias;
+    }
+
+    /** Says which columns identify a row, in the message about one that is matched twice. */
+    public void matchBy(Collection<String> names) {
+        key = columns.names().stream().filter(names::contains).toList();
+    }
+
+    /** Announces every column that any {@link #update} will set. */
+    public void willSet(Collection<String> names) throws IOException {
+        for (String name : names) {
+            Field field = field(columns, name);
+            for (PartitionKey partition : definition.partitionBy()) {
+                if (partition.name().equals(name) && RowRouter.isComputed(definition, partition)) {
+                    throw new WeirException("partition " + name + " is " + partition.expression() + "; set "
+                            + partition.column() + " instead");
+                }
+            }
+            if (!movesRows(List.of(name)) && setColumns.add(name)) {
+                engine.execute("ALTER TABLE " + edits + " ADD COLUMN " + declare(List.of(field)));
+            }
+        }
+    }
+
+    /** The commit also changes the table's properties, or appends columns. */
+    public void define(TableDefinition next) {
+        nextDefinition = next;
+    }
+
+    public static Field field(StructType columns, String name) {
+        if (columns.indexOf(name) < 0) {
+            throw new WeirException("the table has no column " + name + "; it has " + columns.names());
+        }
+        return columns.field(columns.indexOf(name));
+    }
+
+    /** @param from tables and a WHERE clause, which give the rows to change */
+    public void update(Map<String, String> values, String from) throws IOException {
+        boolean moves = movesRows(values.keySet());
+        List<Field> fields = new ArrayList<>(List.of(FILE, ROW));
+        for (Field field : columns.fields()) {
+            if (moves ? !isComputed(field.name()) : setColumns.contains(field.name())) {
+                fields.add(field);
+            }
+        }
+        String select = fields.stream()
+                .map(field -> values.getOrDefault(field.name(), alias + "." + Sql.name(field.name())))
+                .collect(joining(", "));
+        String rows = Assignment.of(
+                engine, "SELECT * FROM (SELECT " + select + " FROM " + from + ") WHERE #1 IS NOT NULL", fields);
+        if (!moves) {
+            updated += engine.execute("INSERT INTO " + edits + " BY NAME " + rows);
+            return;
+        }
+        String held = engine.newName();
+        engine.execute("CREATE TEMP TABLE " + held + " AS " + rows);
+        engine.execute("INSERT INTO " + inserts + " BY NAME SELECT * EXCLUDE (" + Scope.FILE + ", " + Scope.ROW
+                + ") FROM " + held);
+        long count = remove(held, held);
+        updated += count;
+        moved += count;
+    }
+
+    public void delete(String from) throws IOException {
+        deleted += remove(alias, from);
+    }
+
+    private long remove(String table, String from) throws IOException {
+        return engine.execute("INSERT INTO " + edits + " BY NAME SELECT * FROM (SELECT " + table + "." + Scope.FILE
+                + ", " + table + "." + Scope.ROW + ", true AS " + DELETED + " FROM " + from + ") WHERE #1 IS NOT NULL");
+    }
+
+    public void insert(List<String> names, String query) throws IOException {
+        inserted += engine.execute("INSERT INTO " + inserts + " BY NAME "
+                + Assignment.of(
+                        engine,
+                        query,
+                        names.stream().map(name -> field(columns, name)).toList()));
+    }
+
+    private boolean isComputed(String name) {
+        return definition.partitionBy().stream()
+                .anyMatch(partition -> partition.name().equals(name) && RowRouter.isComputed(definition, partition));
+    }
+
+    private boolean movesRows(Collection<String> names) {
+        return definition.partitionBy().stream()
+                .anyMatch(partition -> names.contains(partition.name())
+                        || names.contains(partition.columnPath().get(0)));
+    }
+
+    public Report commit(Rewrite.Operation operation) throws IOException {
+        List<FileEdit.Range> hits = hits();
+        TableView view = target.table();
+        AtomicLong files = new AtomicLong();
+        try (PendingRewrite rewrite = new PendingRewrite(view)) {
+            hits.forEach(hit -> rewrite.retire(hit.file()));
+            if (context.isDryRun()) {
+                files.set(hits.stream()
+                        .filter(hit -> hit.deletions() < hit.file().rows())
+                        .count());
+            } else if (!hits.isEmpty()) {
+                edit(rewrite, hits);
+            }
+            if (inserted + moved > 0) {
+                try (RowRouter router = new RowRouter(
+                        context,
+                        view,
+                        definition,
+                        partition ->
+                                context.isDryRun() ? file -> files.incrementAndGet() : rewrite.sink(partition, null))) {
+                    router.addAll("SELECT * FROM " + inserts);
+                    router.finish();
+                }
+            }
+            if (nextDefinition != null) {
+                rewrite.define(nextDefinition);
+            }
+            long before = hits.stream().mapToLong(hit -> hit.file().rows()).sum();
+            context.commit(rewrite, operation, CrossCheck.rows(before - deleted + inserted));
+            return new Report(
+                    operation.name(),
+                    view.table().name(),
+                    inserted,
+                    updated,
+                    deleted,
+                    files.get() + rewrite.added().size(),
+                    hits.size(),
+                    context.isDryRun());
+        }
+    }
+
+    private void edit(PendingRewrite rewrite, List<FileEdit.Range> hits) throws IOException {
+        // Each file reads the row groups that hold its edits, so those should be about one file's share.
+        long rowsPerGroup = Math.max(2048, Math.min(122_880, (updated + deleted) / hits.size()));
+        Path sorted =
+                engine.export("SELECT * FROM " + edits + " ORDER BY " + Scope.FILE + ", " + Scope.ROW, rowsPerGroup);
+        engine.execute("DROP TABLE " + edits);
+        FileEdit editor = new FileEdit(context, rewrite, sorted, setColumns);
+        Parallel.forEach(hits, Compactor.threads(context.budget()), editor::apply);
+    }
+
+    private List<FileEdit.Range> hits() throws IOException {
+        if (!key.isEmpty()) {
+            requireOneMatchEach();
+        }
+        List<FileEdit.Range> hits = new ArrayList<>();
+        long first = 0;
+        for (List<String> row : engine.rows("SELECT " + Scope.FILE + ", count(*), count(" + DELETED + ") FROM " + edits
+                + " GROUP BY 1 ORDER BY 1")) {
+            long count = Long.parseLong(row.get(1));
+            hits.add(new FileEdit.Range(
+                    target.files().get(Integer.parseInt(row.get(0))), first, count, Long.parseLong(row.get(2))));
+            first += count;
+        }
+        return hits;
+    }
+
+    private void requireOneMatchEach() throws IOException {
+        String place = Scope.FILE + ", " + Scope.ROW;
+        for (List<String> twice : engine.rows("SELECT " + place + ", count(*) FROM " + edits
+                + " GROUP BY ALL HAVING count(*) > 1 ORDER BY 1, 2 LIMIT 1")) {
+            List<String> values = engine.rows("SELECT COLUMNS(*)::VARCHAR FROM (SELECT " + Sql.names(key) + " FROM "
+                            + target.view() + " WHERE " + Scope.FILE + " = " + twice.get(0) + " AND " + Scope.ROW
+                            + " = " + twice.get(1) + ")")
+                    .get(0);
+            throw new WeirException(
+                    twice.get(2) + " source rows match the row of "
+                            + target.table().table().name() + " with "
+                            + IntStream.range(0, key.size())
+                                    .mapToObj(i -> key.get(i) + " = " + values.get(i))
+                                    .collect(joining(", "))
+                            + "; keep one source row for each key, for example with QUALIFY row_number() OVER (PARTITION BY key ORDER BY ...) = 1");
+        }
+    }
+
+    private static String declare(List<Field> fields) {
+        return fields.stream()
+                .map(field -> Sql.name(field.name()) + " " + Sql.type(field.type()))
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,190 @@
+package dev.weir.sql.write;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.JavaValues;
+import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.Splicer;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.BufferPool;
+import dev.weir.columnar.write.FileSeries;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Engine;
+import dev.weir.sql.engine.Scope;
+import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.partition.Partitioner;
+import java.io.Closeable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows that have all of a table's columns into the files of their partitions. */
+public final class RowRouter implements Closeable {
+    private static final int ROWS_PER_GROUP = 61_440;
+
+    private final Context context;
+    private final TableDefinition definition;
+    private final StructType columns;
+    private final Partitioner partitioner;
+    private final Function<String, FileSeries.Sink> sinks;
+    private final BufferPool pool;
+    private final Map<String, FileSeries> series = new LinkedHashMap<>();
+    private final Map<List<@Nullable String>, String> existing = new HashMap<>();
+    private long rows;
+
+    /** @param sinks by partition; in a dry run files are counted but go nowhere */
+    public RowRouter(
+            Context context, TableView view, TableDefinition definition, Function<String, FileSeries.Sink> sinks) {
+        this.context = context;
+        this.definition = definition;
+        this.columns = Scope.columns(definition);
+        this.sinks = sinks;
+        this.partitioner = partitioner(key -> isComputed(definition, key));
+        this.pool = new BufferPool(
+                context.budget(),
+                definition.dataColumns(),
+                context.settings(view.table().name()).write());
+        view.snapshot().partitions().forEach(partition -> existing.put(canonical(partition.path()), partition.path()));
+    }
+
+    /** Whether a row's other columns decide the key's value, as they do for {@code day(ts)}. */
+    public static boolean isComputed(TableDefinition definition, PartitionKey key) {
+        return !key.replacesColumn() && TableDefinition.typeAt(definition.columns(), key.columnPath()) != null;
+    }
+
+    private Partitioner partitioner(Predicate<PartitionKey> computed) {
+        List<PartitionKey> keys = definition.partitionBy().stream()
+                .map(key -> computed.test(key) ? key : PartitionKey.identity(key.name()))
+                .toList();
+        return new Partitioner(new TableDefinition(columns, keys, definition.timeZone(), Map.of()));
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    public Set<String> partitions() {
+        return series.keySet();
+    }
+
+    /** @param query its columns have the table's names and types; those left out are null */
+    public void addAll(String query) throws IOException {
+        Path exported = context.engine().export(query, ROWS_PER_GROUP);
+        try (ParquetFile file = Engine.open(exported)) {
+            addAll(file);
+        }
+        Files.delete(exported);
+    }
+
+    private void addAll(ParquetFile file) throws IOException {
+        if (definition.partitionBy().isEmpty() && file.rows() > 0) {
+            new Splicer(seriesOf("")).append(file);
+            rows += file.rows();
+            return;
+        }
+        for (BatchReader reader = new BatchReader(file, columns); reader.next(); ) {
+            add(reader.batch());
+        }
+    }
+
+    /** @param batch has the columns of {@link Scope#columns} */
+    public void add(Batch batch) throws IOException {
+        context.cancellation().check();
+        Batch data = batch.select(pool.columns());
+        for (Partitioner.Group group : partitioner.split(batch)) {
+            String partition = path(group);
+            requireAgreement(batch, group);
+            seriesOf(partition).append(data, group.rows(), group.from(), group.to());
+        }
+        rows += batch.size;
+    }
+
+    /** The partition that the one row of this query names by its partition columns. */
+    public String partitionOf(String query) throws IOException {
+        try (ParquetFile file = Engine.open(context.engine().export(query, ROWS_PER_GROUP))) {
+            BatchReader reader = new BatchReader(file, columns);
+            reader.next();
+            return respelled(
+                    path(partitioner(key -> false).split(reader.batch()).get(0)));
+        }
+    }
+
+    private static String path(Partitioner.Group group) {
+        if (group.refusal() != null) {
+            throw new WeirException(group.refusal());
+        }
+        return group.partition();
+    }
+
+    private void requireAgreement(Batch batch, Partitioner.Group group) {
+        for (int level = 0; level < definition.partitionBy().size(); level++) {
+            PartitionKey key = definition.partitionBy().get(level);
+            if (!isComputed(definition, key)) {
+                continue;
+            }
+            Vector given = batch.vectors[pool.columns().size() + level];
+            String computed = PartitionPath.values(group.partition()).get(level);
+            for (int i = group.from(); i < group.to(); i++) {
+                Object value = JavaValues.get(given, group.rows()[i]);
+                if ((value instanceof String || value instanceof Long)
+                        && !value.toString().equals(requireNonNullElse(computed, ""))) {
+                    throw new WeirException("partition " + key.name() + " is " + key.expression() + ", which is "
+                            + computed + " for a row that is given " + value + "; correct it, or leave " + key.name()
+                            + " out");
+                }
+            }
+        }
+    }
+
+    private FileSeries seriesOf(String partition) {
+        return series.computeIfAbsent(respelled(partition), path -> new FileSeries(pool, sinks.apply(path)));
+    }
+
+    /** Another engine may have made {@code month=01}, which is where rows of {@code month=1} belong. */
+    private String respelled(String partition) {
+        return existing.getOrDefault(canonical(partition), partition);
+    }
+
+    private List<@Nullable String> canonical(String partition) {
+        List<@Nullable String> values = PartitionPath.values(partition);
+        for (int i = 0; i < values.size(); i++) {
+            String value = values.get(i);
+            DataType type = columns.field(pool.columns().size() + i).type();
+            if (value != null && !type.isText() && value.matches("[-+]?\\d+(\\.\\d*)?")) {
+                values.set(i, new BigDecimal(value).stripTrailingZeros().toPlainString());
+            }
+        }
+        return values;
+    }
+
+    public void finish() throws IOException {
+        Iterator<FileSeries> open = series.values().iterator();
+        while (open.hasNext()) {
+            context.cancellation().check();
+            open.next().endFile();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        pool.close();
+    }
+}

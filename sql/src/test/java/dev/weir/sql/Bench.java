@@ -1,0 +1,133 @@
+package dev.weir.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.columnar.Scratch;
+import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.compactor.CompactOptions;
+import dev.weir.compactor.Compactor;
+import dev.weir.compactor.Outcome;
+import dev.weir.compactor.Shard;
+import dev.weir.sql.output.Output;
+import dev.weir.sql.output.Report;
+import dev.weir.sync.CatalogSync;
+import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Environment;
+import dev.weir.table.store.Stores;
+import dev.weir.testkit.DuckDb;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A warehouse with a real reconciler and no metastore, whose directories a separate DuckDB reads. */
+public final class Bench implements AutoCloseable {
+    public final DuckDb duck = new DuckDb();
+    public final Path root;
+    public final Warehouse warehouse;
+    public final MemoryBudget budget;
+    public final CatalogSync sync;
+    public final Map<TableName, TableSettings> settings = new HashMap<>();
+    public final Map<String, Readers.ColumnStatistics> statistics = new HashMap<>();
+
+    public Bench(Path root) {
+        this.root = root;
+        warehouse = new Warehouse(Stores.of(Map.of()), root.resolve("warehouse").toString(), Environment.system());
+        budget = new MemoryBudget(128 << 20, new Scratch(root.resolve("scratch")));
+        sync = new CatalogSync(warehouse, null, new SimpleMeterRegistry());
+    }
+
+    public TableSettings settings(TableName name) {
+        return settings.getOrDefault(name, TableSettings.defaults(name));
+    }
+
+    public SqlSession session(boolean dryRun) {
+        return new SqlSession(
+                warehouse,
+                this::settings,
+                budget,
+                new Readers() {
+                    @Override
+                    public void adopt(Table table) throws IOException {
+                        sync.pass(table);
+                    }
+
+                    @Override
+                    public void show(Table table) throws IOException {
+                        sync.show(table);
+                    }
+
+                    @Override
+                    public void putStatistics(Table table, Map<String, ColumnStatistics> columns) {
+                        statistics.putAll(columns);
+                    }
+                },
+                dryRun);
+    }
+
+    /** Rows as {@link DuckDb#rows} gives them, and reports as they are printed. */
+    public List<String> sql(String script) throws IOException {
+        Lines lines = new Lines();
+        session(false).execute(script, lines);
+        return lines.lines;
+    }
+
+    public List<Outcome> compact() throws IOException {
+        List<Outcome> outcomes = new Compactor(warehouse, this::settings, budget, new SimpleMeterRegistry())
+                .pass(new CompactOptions(List.of(), true, false, Shard.WHOLE));
+        sync.pass();
+        return outcomes;
+    }
+
+    public Table table(String name) throws IOException {
+        return warehouse.table(TableName.parse(name));
+    }
+
+    public List<DataFile> files(String table) throws IOException {
+        return table(table).ledger().snapshot().files().toList();
+    }
+
+    /** What a reader that knows nothing of Weir finds in the table's directory. */
+    public List<String> onDisk(String table, String columns) throws IOException {
+        Path home = Path.of(table(table).layout().location());
+        return duck.rows("SELECT count(*) FROM glob(" + DuckDb.literal(home + "/**/*.parquet") + ")")
+                        .contains("0")
+                ? List.of()
+                : duck.rows("SELECT " + columns + " FROM " + DuckDb.table(home) + " ORDER BY ALL");
+    }
+
+    @Override
+    public void close() throws IOException {
+        sync.close();
+        duck.close();
+        budget.scratch().close();
+    }
+
+    public static final class Lines implements Output {
+        public final List<String> lines = new ArrayList<>();
+
+        @Override
+        public void start(List<Column> columns) {}
+
+        @Override
+        public void row(List<? extends String> values) {
+            lines.add(
+                    values.stream().map(value -> value == null ? "NULL" : value).collect(joining("|")));
+        }
+
+        @Override
+        public void end() {}
+
+        @Override
+        public void report(Report report) {
+            lines.add(report.toString());
+        }
+    }
+}
