@@ -51,6 +51,10 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-catalog-sync</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

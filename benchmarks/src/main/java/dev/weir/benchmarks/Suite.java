@@ -28,7 +28,7 @@ public final class Suite implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "WORK",
-            description = "ingest, rewrites, or names from the table in docs/benchmarks.md. Default: all.")
+            description = "ingest, rewrites, ledger, or names from the table in docs/benchmarks.md. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Option(names = "--scale", description = "TPC-H scale factor, by which the other workloads scale too. Default: 1.")
@@ -71,12 +71,15 @@ public final class Suite implements Callable<Integer> {
         List<RewriteCase> rewrites = RewriteCase.ALL.stream()
                 .filter(each -> isWanted("rewrites", each.name()))
                 .toList();
-        if (ingests.isEmpty() && rewrites.isEmpty()) {
+        boolean ledger = isWanted("ledger", "ledger");
+        if (ingests.isEmpty() && rewrites.isEmpty() && !ledger) {
             System.err.println("there is no work named " + names + "; see docs/benchmarks.md");
             return 2;
         }
         bench.execute(List.of(Checkout.path("bin/weir").toString(), "--version"));
-        Bench.printHeader();
+        if (!ingests.isEmpty() || !rewrites.isEmpty()) {
+            Bench.printHeader();
+        }
         try (KafkaBroker broker = ingests.isEmpty() ? null : KafkaBroker.start(bench.directory.resolve("kafka"))) {
             for (IngestCase each : ingests) {
                 if (prepareOnly) {
@@ -92,6 +95,9 @@ public final class Suite implements Callable<Integer> {
             } else {
                 each.run(bench, scale, peers);
             }
+        }
+        if (ledger && !prepareOnly) {
+            new LedgerScale(bench.fresh("ledger"), scale).run();
         }
         return 0;
     }

@@ -84,6 +84,8 @@ public final class Inventory {
     public List<FileInfo> strangersIn(Directory directory) {
         Set<String> known = originals(directory, after.files().values());
         known.addAll(originals(directory, after.retiredForeign()));
+        // A retired file that was listed may have been deleted and forgotten since.
+        known.addAll(originals(directory, before.retiredForeign()));
         Set<String> returned = new HashSet<>();
         if (directory.generation().equals(Directory.HOME)) {
             after.released().forEach(file -> returned.add(file.name()));

@@ -111,6 +111,14 @@ final class Move {
         return inventory.directory(table, own != null && usable ? own : spare);
     }
 
+    /** Gives the marker of a complete partition to a directory that readers are pointed at. */
+    void markIfUnmarked() throws IOException {
+        Directory shown = to == null ? null : inventory.directory(table, to);
+        if (shown != null && !shown.has(Directory.SUCCESS)) {
+            mover.markComplete(shown.path());
+        }
+    }
+
     /** To be stored before the catalog is changed: after a crash, either directory may be the one that is read. */
     Route announce() {
         Map<String, Long> left = new TreeMap<>(route.leftMillis());

@@ -238,9 +238,9 @@ final class Pass {
         String to = move.to();
         if (to != null && move.from() != null && !to.equals(move.from())) {
             meters.moves().increment();
-            if (completeness.isComplete(path) && !to.equals(Directory.HOME)) {
-                mover.markComplete(table.layout().side(to, path));
-            }
+        }
+        if (completeness.isComplete(path) && !signalled.contains(path)) {
+            move.markIfUnmarked();
         }
         Route route = move.finish(now());
         if (route == null) {

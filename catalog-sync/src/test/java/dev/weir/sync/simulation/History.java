@@ -36,6 +36,7 @@ final class History {
     /** Rows whose file another engine deleted. They may or may not be seen. */
     private final Set<String> doomed = new HashSet<>();
 
+    private final Set<String> lostFiles = new HashSet<>();
     long shownVersion;
     int rewrites;
 
@@ -88,10 +89,12 @@ final class History {
             }
         } else if (entry.change() instanceof Adopt adopt) {
             for (DataFile file : adopt.found()) {
-                check(
-                        rowsOfForeignStamp.containsKey(file.foreign().stamp()),
-                        () -> "P1: Weir adopted its own file " + file);
-                written(file.name(), rowsOfForeignStamp.get(file.foreign().stamp()));
+                // A file that another engine deleted may come back, through a copy that was on its way.
+                List<String> rows = lostFiles.remove(file.foreign().name())
+                        ? rowsOfFile.get(file.foreign().name())
+                        : rowsOfForeignStamp.get(file.foreign().stamp());
+                check(rows != null, () -> "P1: Weir adopted its own file " + file);
+                written(file.name(), rows);
                 arrive(file, entry.version());
             }
             for (DataFile file : adopt.lost()) {
@@ -99,6 +102,7 @@ final class History {
                         isDoomed(rowsOfFile.get(file.name())),
                         () -> "P5: nobody else deleted " + file + ", yet it is lost");
                 live(file.partition()).remove(file.name());
+                lostFiles.add(file.name());
             }
         } else if (entry.change() instanceof Rewrite rewrite) {
             rewrites++;
@@ -175,7 +179,7 @@ final class History {
 
     private void arrive(String row, String partition, long version) {
         check(
-                arrivals.put(row, new Arrival(partition, version)) == null || doomed.contains(row),
+                arrivals.put(row, new Arrival(partition, version)) == null || doomed.contains(id(row)),
                 () -> "P1: " + row + " was committed twice");
     }
 
