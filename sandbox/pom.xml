@@ -10,10 +10,6 @@
   <artifactId>weir-sandbox</artifactId>
   <description>A real Kafka broker and Hive Metastore on loopback, for the demo and for tests.</description>
 
-  <properties>
-    <aws.version>2.59.7</aws.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -136,6 +136,10 @@ final class Pipeline implements AutoCloseable {
     }
 
     WeirProcess startWith(String jvmFlags, String... arguments) throws IOException {
+        return startWith(jvmFlags, directory.resolve("weir.yaml"), arguments);
+    }
+
+    WeirProcess startWith(String jvmFlags, Path config, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -143,7 +147,8 @@ final class Pipeline implements AutoCloseable {
                 "-Djava.io.tmpdir=" + directory));
         command.addAll(List.of(jvmFlags.split(" ")));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Weir.class.getName()));
-        command.addAll(withConfig(arguments));
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("-c", config.toString()));
         WeirProcess process = new WeirProcess(new ProcessBuilder(command), directory.resolve("logs"));
         processes.add(process);
         return process;

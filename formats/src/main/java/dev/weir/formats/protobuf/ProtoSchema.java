@@ -15,6 +15,7 @@ import dev.weir.formats.binary.RecordType;
 import dev.weir.formats.registry.WriterSchema;
 import dev.weir.formats.schema.FieldScope;
 import dev.weir.formats.schema.Target;
+import dev.weir.formats.value.Utf8;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,12 +134,16 @@ final class ProtoSchema implements WriterSchema {
         return message;
     }
 
-    /** The header holds a message's name, or that of its Java class. */
-    private @Nullable ProtoMessage inHeader(Payload payload) {
-        byte[] header = payload.header("apicurio.value.msgType");
-        String name = header == null ? "" : new String(header, UTF_8);
-        return byName.getOrDefault(
-                name, byName.get(name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1)));
+    private @Nullable ProtoMessage inHeader(Payload payload) throws BadRecordException {
+        byte[] header = payload.header("apicurio.protobuf.type");
+        if (header == null) {
+            return null;
+        }
+        ProtoMessage message = byName.get(new String(header, UTF_8));
+        if (message == null) {
+            throw problem("the record is a " + Utf8.excerpt(header, 0, header.length) + ", which the schema lacks");
+        }
+        return message;
     }
 
     @Override

@@ -30,6 +30,7 @@ public interface Store {
     /** For reading in pieces. */
     InputFile open(String path) throws IOException;
 
+    /** Null if there is no such file. A store without real directories does not find those. */
     @Nullable
     FileInfo stat(String path) throws IOException;
 

@@ -1,7 +1,8 @@
 package dev.weir.table.store;
 
-import dev.weir.columnar.WeirException;
+import dev.weir.table.store.hadoop.HadoopStores;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the store that holds a location. */
 @FunctionalInterface
@@ -11,11 +12,21 @@ public interface Stores {
     /** @param hadoop Hadoop properties, for stores that are not local */
     static Stores of(Map<String, String> hadoop) {
         LocalStore local = new LocalStore();
-        return location -> {
-            if (!isLocal(location)) {
-                throw new WeirException(location + " is not on a supported store; use a local directory");
+        return new Stores() {
+            /** Made on demand, since Hadoop takes a second to load. */
+            private @Nullable Stores remote;
+
+            @Override
+            public Store at(String location) {
+                return isLocal(location) ? local : remote().at(location);
             }
-            return local;
+
+            private synchronized Stores remote() {
+                if (remote == null) {
+                    remote = new HadoopStores(hadoop);
+                }
+                return remote;
+            }
         };
     }
 

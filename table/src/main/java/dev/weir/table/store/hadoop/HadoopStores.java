@@ -1,0 +1,71 @@
+package dev.weir.table.store.hadoop;
+
+import dev.weir.columnar.Scratch;
+import dev.weir.columnar.WeirException;
+import dev.weir.table.store.Store;
+import dev.weir.table.store.Stores;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonPathCapabilities;
+import org.apache.hadoop.fs.FileSystem;
+
+/** One store for each bucket, cluster or container. */
+public final class HadoopStores implements Stores {
+    private static final Pattern ROOT = Pattern.compile("(s3a|hdfs|abfss?)://[^/]*");
+
+    /** Open for the life of the process; the next one clears it away. */
+    private static final Scratch UPLOADS = new Scratch(Path.of(System.getProperty("java.io.tmpdir")));
+
+    private final Configuration conf;
+    private final Map<String, Store> stores = new ConcurrentHashMap<>();
+
+    public HadoopStores(Map<String, String> properties) {
+        try {
+            conf = HadoopSettings.load(properties, UPLOADS.newDirectory());
+        } catch (IOException e) {
+            throw new WeirException("cannot make a temporary directory (" + e + "); check java.io.tmpdir", e);
+        }
+        HadoopSettings.logIn(conf);
+    }
+
+    @Override
+    public Store at(String location) {
+        Matcher root = ROOT.matcher(location);
+        if (!root.lookingAt()) {
+            throw new WeirException(
+                    location + " is not on a supported store; use a local directory, s3a://, hdfs:// or abfss://");
+        }
+        if (root.group().matches("s3a://.*[:@].*")) {
+            throw new WeirException("an s3a location names only a bucket; put keys and endpoint under `hadoop`");
+        }
+        return stores.computeIfAbsent(root.group(), this::connect);
+    }
+
+    private Store connect(String root) {
+        try {
+            FileSystem fs = FileSystem.newInstance(URI.create(root + "/"), conf);
+            if (root.startsWith("s3a")) {
+                return S3Store.over(fs);
+            }
+            // Access lists come with a hierarchical namespace, and so does an atomic rename.
+            if (root.startsWith("abfs")
+                    && !fs.hasPathCapability(new org.apache.hadoop.fs.Path("/"), CommonPathCapabilities.FS_ACLS)) {
+                throw new WeirException(
+                        root
+                                + " has no hierarchical namespace, and commits need its atomic rename; use an ADLS Gen2 account");
+            }
+            return new RenamingStore(fs);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new WeirException(
+                    "cannot open " + root + " (" + e.getMessage()
+                            + "); check the location and the properties under `hadoop`",
+                    e);
+        }
+    }
+}
