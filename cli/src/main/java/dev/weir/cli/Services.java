@@ -6,6 +6,7 @@ import dev.weir.compactor.Compactor;
 import dev.weir.ingest.IngestWorker;
 import dev.weir.ingest.WorkerSettings;
 import dev.weir.sync.CatalogSync;
+import dev.weir.table.definition.ChangeTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,17 @@ public final class Services {
     public Services compact() {
         Compactor compactor =
                 new Compactor(session.warehouse(), session.config()::settings, session.budget(), session.meters());
+        if (session.config().feeds().stream()
+                .anyMatch(feed -> ChangeTable.keyedTableOf(feed.table().name()) != null)) {
+            KeyedMerges merges = new KeyedMerges(session, false);
+            add(
+                    "merge",
+                    () -> {
+                        merges.run();
+                        return WeirCommand.DONE;
+                    },
+                    merges::stop);
+        }
         return add(
                 "compact",
                 () -> {

@@ -5,6 +5,7 @@ import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.compactor.rewrite.Cancellation;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.table.Warehouse;
+import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.partition.PartitionPath;
@@ -76,7 +77,8 @@ public final class Compactor {
         try {
             cancellation.check();
             TableView view = TableView.latest(warehouse.table(name));
-            if (view.snapshot().head().exists()) {
+            // The merge looks after a change table.
+            if (view.snapshot().head().exists() && !ChangeTable.is(view.definition())) {
                 new TablePass(view, settings.apply(name), options, budget, outcomes::add)
                         .run(threads(budget), cancellation);
             }

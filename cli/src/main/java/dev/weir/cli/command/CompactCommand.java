@@ -1,6 +1,10 @@
 package dev.weir.cli.command;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.weir.cli.CatalogReaders;
+import dev.weir.cli.KeyedMerges;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.UsageException;
@@ -10,13 +14,16 @@ import dev.weir.compactor.CompactOptions;
 import dev.weir.compactor.Compactor;
 import dev.weir.compactor.Outcome;
 import dev.weir.compactor.Shard;
+import dev.weir.sql.output.Report;
 import dev.weir.table.Table;
+import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.partition.PartitionPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,22 +66,32 @@ public final class CompactCommand extends WeirCommand {
             throw new UsageException(String.valueOf(e.getMessage()));
         }
         List<TableName> names = tables.isEmpty()
-                ? session.warehouse().names()
+                ? session.warehouse().names().stream()
+                        .map(name -> requireNonNullElse(ChangeTable.keyedTableOf(name), name))
+                        .distinct()
+                        .toList()
                 : tables.stream().map(Session::tableName).distinct().toList();
         for (String name : tables) {
-            session.table(name);
+            session.table(session.config().landingOf(Session.tableName(name)).toString());
         }
+        KeyedMerges merges = new KeyedMerges(session, dryRun);
         Compactor compactor =
                 new Compactor(session.warehouse(), session.config()::settings, session.budget(), session.meters());
         session.onStop(() -> {
             stopped = true;
+            merges.stop();
             compactor.stop();
         });
         List<Outcome> outcomes = new ArrayList<>();
         int code = DONE;
         for (TableName name : names) {
             try {
+                if (share.owns(name, "")) {
+                    merge(session, merges, name);
+                }
                 compact(session, compactor, name, outcomes);
+            } catch (CancellationException e) {
+                break;
             } catch (CatalogReaders.NotYetVisible e) {
                 LOG.error("{}", e.getMessage());
                 code = NOT_YET_VISIBLE;
@@ -95,6 +112,19 @@ public final class CompactCommand extends WeirCommand {
                             : String.join("\n", failures));
         }
         return code;
+    }
+
+    private void merge(Session session, KeyedMerges merges, TableName name) throws IOException {
+        Report report = merges.merge(name);
+        if (report == null) {
+            return;
+        }
+        CatalogReaders readers = new CatalogReaders(session);
+        readers.output().report(report);
+        if (!dryRun) {
+            readers.show(session.warehouse().table(name));
+            readers.show(session.warehouse().table(ChangeTable.of(name)));
+        }
     }
 
     private void compact(Session session, Compactor compactor, TableName name, List<Outcome> outcomes)

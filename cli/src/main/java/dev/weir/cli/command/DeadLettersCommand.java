@@ -29,7 +29,7 @@ public final class DeadLettersCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) throws IOException {
-        Table table = session.warehouse().table(Session.tableName(name));
+        Table table = session.warehouse().table(session.config().landingOf(Session.tableName(name)));
         // A table whose every record failed may have no columns yet.
         DeadLetters letters =
                 new DeadLetters(session.config().feed(table.name()) == null ? table.requireExists() : table);

@@ -3,6 +3,7 @@ package dev.weir.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.cli.CatalogReaders;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.UsageException;

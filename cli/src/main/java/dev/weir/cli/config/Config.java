@@ -4,6 +4,7 @@ import dev.weir.formats.registry.RegistrySettings;
 import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.ingest.TableFeed;
 import dev.weir.sync.MetastoreSettings;
+import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import java.net.InetSocketAddress;
@@ -189,8 +190,17 @@ public final class Config {
                 .orElse(null);
     }
 
+    /** Where a table's records land: in itself, or in its change table if it is keyed. */
+    public TableName landingOf(TableName name) {
+        return feeds.stream()
+                .map(feed -> feed.table().name())
+                .filter(landing -> name.equals(ChangeTable.keyedTableOf(landing)))
+                .findFirst()
+                .orElse(name);
+    }
+
     public TableFeed requireFeed(TableName name) {
-        TableFeed feed = feed(name);
+        TableFeed feed = feed(landingOf(name));
         if (feed == null) {
             throw new UsageException(
                     file() + " gives " + name + " no topic; add the table under tables, or correct its name");

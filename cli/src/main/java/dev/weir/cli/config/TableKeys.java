@@ -11,10 +11,17 @@ import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.formats.FieldRules;
+import dev.weir.formats.RecordFormat;
+import dev.weir.formats.change.AvroDocuments;
+import dev.weir.formats.change.Document;
+import dev.weir.formats.json.JsonFormat;
 import dev.weir.formats.registry.Framing;
 import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.formats.schema.ColumnNames;
 import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.keyed.ChangeFormat;
+import dev.weir.ingest.keyed.Keying;
+import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
@@ -91,6 +98,21 @@ final class TableKeys {
             SECTION.add("sort_by", Kind.LIST, null, "Compaction sorts each partition by these columns.");
     private static final Setting<List<String>> BLOOM_FILTERS =
             SECTION.add("bloom_filters", Kind.LIST, null, "These columns get a bloom filter.");
+    private static final Setting<List<String>> KEY = SECTION.add(
+            "key",
+            Kind.LIST,
+            null,
+            "Makes a keyed table: one row for each value of these columns, the latest. A tombstone deletes it.");
+    private static final Setting<Envelope> ENVELOPE = SECTION.add(
+            "envelope",
+            Kind.choice(Envelope.class),
+            null,
+            "`debezium`, if a keyed table's records are its change events, in JSON or Avro.");
+    private static final Setting<String> VERSION = SECTION.add(
+            "version",
+            Kind.TEXT,
+            null,
+            "The integer or time column that orders a keyed table's changes. By default, Debezium's source position, or else the Kafka offset.");
     private static final Setting<Duration> RETENTION = SECTION.add(
             "retention",
             Kind.DURATION,
@@ -123,6 +145,10 @@ final class TableKeys {
             "0.95",
             "The table stops when a larger share of its records fail. 1 never stops it.");
 
+    private enum Envelope {
+        DEBEZIUM
+    }
+
     private TableKeys() {}
 
     static TableSettings settings(TableName name, Given given) {
@@ -154,6 +180,7 @@ final class TableKeys {
     /** Null if Kafka does not feed the table. */
     static @Nullable TableFeed feed(
             TableSettings settings, Given given, boolean hasRegistry, Supplier<@Nullable SchemaRegistry> registry) {
+        checkKeying(settings, given);
         if (!given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
             if (given.has(FORMAT)) {
                 throw given.place().error("there is a format but no topic; add topic or topic_pattern");
@@ -177,15 +204,62 @@ final class TableKeys {
         if (given.has(SCHEMA)) {
             given.at(SCHEMA).check(() -> encoding.open(null));
         }
+        Supplier<RecordFormat> rows = () -> encoding.open(encoding.schema() == null ? registry.get() : null);
         return new TableFeed(
-                settings,
+                given.has(KEY) ? given.at(KEY).check(() -> ChangeTable.settings(settings)) : settings,
                 topics,
                 given.find(TOPIC_PATTERN),
-                () -> encoding.open(encoding.schema() == null ? registry.get() : null),
+                given.has(KEY) ? () -> changes(settings, given, encoding, rows, registry.get()) : rows,
                 given.get(MAX_AGE),
                 given.get(KAFKA_COLUMNS),
                 given.find(START_FROM_GROUP),
                 given.get(MAX_DEAD_LETTER_SHARE));
+    }
+
+    private static void checkKeying(TableSettings settings, Given given) {
+        for (Setting<?> setting : List.of(ENVELOPE, VERSION)) {
+            if (given.has(setting) && !given.has(KEY)) {
+                throw given.at(setting).error("this is for a keyed table; add key: [column]");
+            }
+        }
+        if (!given.has(KEY)) {
+            return;
+        }
+        if (!given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
+            throw given.at(KEY)
+                    .error("a keyed table needs a topic; add one, or change the table with MERGE in weir sql");
+        }
+        if (given.get(KEY).isEmpty()) {
+            throw given.at(KEY).error("there is no column; write key: [id]");
+        }
+        if (given.has(ENVELOPE) && given.get(FORMAT) == RecordEncoding.Format.PROTOBUF) {
+            throw given.at(ENVELOPE)
+                    .error("Debezium's events are read as json or avro; change the connector's converter");
+        }
+        if (!given.get(KAFKA_COLUMNS)
+                && settings.partitionBy().stream().anyMatch(key -> key.column().equals(PartitionKey.KAFKA_TIMESTAMP))) {
+            throw given.at(PARTITION_BY)
+                    .error("a keyed table is partitioned by its own columns; choose one, or set kafka_columns: true");
+        }
+    }
+
+    private static RecordFormat changes(
+            TableSettings settings,
+            Given given,
+            RecordEncoding encoding,
+            Supplier<RecordFormat> rows,
+            @Nullable SchemaRegistry registry) {
+        boolean avro = encoding.format() == RecordEncoding.Format.AVRO;
+        Document.Reader envelopes = !given.has(ENVELOPE)
+                ? null
+                : avro ? new AvroDocuments(encoding.schema(), registry, encoding.framing()) : Document::ofJson;
+        Keying keying = new Keying(
+                given.get(KEY).stream().map(ColumnNames::legal).distinct().toList(),
+                given.has(VERSION) ? ColumnNames.legal(given.get(VERSION)) : null,
+                envelopes,
+                avro && registry != null ? new AvroDocuments(null, registry, encoding.framing()) : null);
+        return new ChangeFormat(
+                settings, keying, envelopes == null ? rows.get() : JsonFormat.of(encoding.rules()), encoding.rules());
     }
 
     private static RecordEncoding encoding(Given given, boolean hasRegistry) {

@@ -50,6 +50,16 @@ public final class ColumnKeeper {
         Splicer.vectors(file, file.footer().row_groups, field, sink);
     }
 
+    public static @Nullable BloomFilter bloomFilter(SeekableInputStream in, ColumnChunkMetaData chunk)
+            throws IOException {
+        if (chunk.getBloomFilterOffset() < 0) {
+            return null;
+        }
+        in.seek(chunk.getBloomFilterOffset());
+        BloomFilterHeader header = Util.readBloomFilterHeader(in);
+        return new BlockSplitBloomFilter(in.readNBytes(header.numBytes));
+    }
+
     private record Copy(SeekableInputStream in, ColumnChunkMetaData chunk) implements ChunkCopy {
         @Override
         public long maxBytes() {
@@ -64,7 +74,7 @@ public final class ColumnKeeper {
                     column,
                     in,
                     chunk,
-                    bloomFilter(),
+                    bloomFilter(in, chunk),
                     values == null
                             ? null
                             : ParquetMetadataConverter.fromParquetColumnIndex(
@@ -72,15 +82,6 @@ public final class ColumnKeeper {
                     offsets == null
                             ? null
                             : ParquetMetadataConverter.fromParquetOffsetIndex(Util.readOffsetIndex(read(offsets))));
-        }
-
-        private @Nullable BloomFilter bloomFilter() throws IOException {
-            if (chunk.getBloomFilterOffset() < 0) {
-                return null;
-            }
-            in.seek(chunk.getBloomFilterOffset());
-            BloomFilterHeader header = Util.readBloomFilterHeader(in);
-            return new BlockSplitBloomFilter(in.readNBytes(header.numBytes));
         }
 
         private InputStream read(IndexReference index) throws IOException {

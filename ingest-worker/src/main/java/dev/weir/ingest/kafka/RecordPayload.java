@@ -18,6 +18,10 @@ public final class RecordPayload implements Payload {
         this.record = record;
     }
 
+    public ConsumerRecord<ByteBuffer, ByteBuffer> record() {
+        return record;
+    }
+
     public RecordPayload at(ConsumerRecord<ByteBuffer, ByteBuffer> next) {
         record = next;
         return this;
@@ -34,17 +38,22 @@ public final class RecordPayload implements Payload {
 
     @Override
     public byte[] array() {
-        return record.value().array();
+        return value().array();
     }
 
     @Override
     public int offset() {
-        return record.value().arrayOffset() + record.value().position();
+        return value().arrayOffset() + value().position();
     }
 
     @Override
     public int length() {
-        return record.value().remaining();
+        return value().remaining();
+    }
+
+    /** A tombstone's is empty. */
+    private ByteBuffer value() {
+        return record.value() == null ? ByteBuffer.allocate(0) : record.value();
     }
 
     @Override

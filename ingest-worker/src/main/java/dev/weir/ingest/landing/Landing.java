@@ -11,6 +11,7 @@ import dev.weir.formats.RegistryUnavailableException;
 import dev.weir.formats.SchemaConflictException;
 import dev.weir.ingest.TableFeed;
 import dev.weir.ingest.kafka.RecordPayload;
+import dev.weir.ingest.keyed.ChangeFormat;
 import dev.weir.ingest.landing.Shipment.CloseReason;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableDefinition;
@@ -165,7 +166,7 @@ public final class Landing implements Closeable {
 
     private boolean decode(Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, Payload payload)
             throws IOException {
-        if (record.value() == null) {
+        if (record.value() == null && !ChangeFormat.keepsTombstones(format)) {
             outbox.tombstone(cursor, record.offset(), nowMillis);
             return true;
         }
@@ -231,9 +232,9 @@ public final class Landing implements Closeable {
                             && bytes < RecordPayload.SAMPLE_BYTES;
                     i++) {
                 ByteBuffer value = fetched.records.get(i).value();
-                if (value != null && value.remaining() <= Limits.RECORD_BYTES) {
+                if (value == null ? ChangeFormat.keepsTombstones(format) : value.remaining() <= Limits.RECORD_BYTES) {
                     sample.add(new RecordPayload(fetched.records.get(i)));
-                    bytes += value.remaining();
+                    bytes += value == null ? 0 : value.remaining();
                 }
             }
         }

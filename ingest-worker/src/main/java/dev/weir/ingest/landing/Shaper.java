@@ -7,6 +7,7 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.formats.Payload;
 import dev.weir.formats.RecordFormat;
 import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.keyed.ChangeFormat;
 import dev.weir.table.definition.Columns;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
@@ -34,7 +35,10 @@ public final class Shaper {
      * @throws WeirException if the config contradicts the table or the records
      */
     public @Nullable TableDefinition shape(@Nullable TableDefinition current, List<? extends Payload> sample) {
-        TableDefinition base = current == null ? settings.define(settings.columns()) : settings.applyTo(current);
+        TableDefinition base = ChangeFormat.stamp(
+                current == null ? settings.define(settings.columns()) : settings.applyTo(current),
+                current == null,
+                format);
         Set<String> fromKafka = envelopeColumns(base);
         Set<String> reserved = new HashSet<>(fromKafka);
         base.partitionBy().stream().filter(key -> !key.replacesColumn()).forEach(key -> reserved.add(key.name()));

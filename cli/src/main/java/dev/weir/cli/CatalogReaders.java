@@ -1,7 +1,5 @@
-package dev.weir.cli.command;
+package dev.weir.cli;
 
-import dev.weir.cli.Session;
-import dev.weir.cli.WeirCommand;
 import dev.weir.columnar.WeirException;
 import dev.weir.sql.Readers;
 import dev.weir.sql.SqlSession;
@@ -18,11 +16,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Joins the commands that commit to catalog-sync, which makes their commits visible. */
-record CatalogReaders(Session session) implements Readers {
+public record CatalogReaders(Session session) implements Readers {
     private static final Logger LOG = LoggerFactory.getLogger(CatalogReaders.class);
 
     /** The commit stands, so the statement must not be run again. */
-    static final class NotYetVisible extends WeirException {
+    public static final class NotYetVisible extends WeirException {
         NotYetVisible(Table table, Exception cause) {
             super(
                     table + " is committed, but readers do not see it yet: " + WeirCommand.describe(cause)
@@ -31,12 +29,12 @@ record CatalogReaders(Session session) implements Readers {
         }
     }
 
-    interface Work {
+    public interface Work {
         void run(SqlSession sql) throws IOException;
     }
 
     /** Returns the exit code. */
-    int run(boolean dryRun, Work work) throws IOException {
+    public int run(boolean dryRun, Work work) throws IOException {
         SqlSession sql =
                 new SqlSession(session.warehouse(), session.config()::settings, session.budget(), this, dryRun);
         session.onStop(sql::cancel);
@@ -51,7 +49,7 @@ record CatalogReaders(Session session) implements Readers {
         }
     }
 
-    Output output() throws IOException {
+    public Output output() throws IOException {
         return session.json() ? new JsonOutput(session.out()) : new TableOutput(session.out());
     }
 

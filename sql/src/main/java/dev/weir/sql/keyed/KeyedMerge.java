@@ -1,0 +1,276 @@
+package dev.weir.sql.keyed;
+
+import static dev.weir.table.definition.ChangeTable.OFFSET;
+import static dev.weir.table.definition.ChangeTable.OPERATION;
+import static dev.weir.table.definition.ChangeTable.STEP;
+import static dev.weir.table.definition.ChangeTable.VERSION;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.columnar.type.StructType;
+import dev.weir.compactor.rewrite.CrossCheck;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Engine;
+import dev.weir.sql.engine.Scope;
+import dev.weir.sql.engine.Sql;
+import dev.weir.sql.output.Report;
+import dev.weir.sql.write.Mutation;
+import dev.weir.sql.write.RowRouter;
+import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
+import dev.weir.table.definition.ChangeTable;
+import dev.weir.table.definition.Columns;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import dev.weir.table.ledger.Adopt;
+import dev.weir.table.ledger.Append;
+import dev.weir.table.ledger.Change;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Rewrite;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Two commits. The first changes the keyed table and records the change table's version that it consumed. The second replaces the consumed
+ * changes by their keys and versions. After a crash between them, the next merge finds those changes consumed, and only tidies them away.
+ */
+public final class KeyedMerge {
+    private static final String ORDER = VERSION + ", " + STEP + ", " + OFFSET;
+    private static final String LATEST_FIRST = VERSION + " DESC, " + STEP + " DESC, " + OFFSET + " DESC";
+    private static final String PLACE = Scope.FILE + ", " + Scope.ROW;
+    private static final int MAX_VERSION_FILES = 64;
+
+    private final Context context;
+    private final Engine engine;
+    private final TableView changes;
+    private final List<String> key;
+    private final String keys;
+    private final List<DataFile> pendingFiles;
+    private final List<DataFile> versionFiles;
+    private final String pending;
+    private final String versions;
+
+    private KeyedMerge(Context context, TableView changes) throws IOException {
+        this.context = context;
+        this.engine = context.engine();
+        this.changes = changes;
+        this.key = keyOf(changes.definition());
+        this.keys = Sql.names(key);
+        this.pendingFiles = files(changes, ChangeTable.PENDING);
+        this.versionFiles = files(changes, ChangeTable.MERGED);
+        this.pending = context.scope().target(changes, pendingFiles).view();
+        this.versions = context.scope().target(changes, versionFiles).view();
+    }
+
+    public static boolean hasWork(Warehouse warehouse, TableName keyed) throws IOException {
+        TableView changes = TableView.latest(warehouse.table(ChangeTable.of(keyed)));
+        return changes.snapshot().head().exists()
+                && ChangeTable.is(changes.definition())
+                && !files(changes, ChangeTable.PENDING).isEmpty();
+    }
+
+    /** Returns null if the keyed table had nothing to take. */
+    public static @Nullable Report run(Context context, TableName name) throws IOException {
+        Table table = context.warehouse().table(name);
+        TableDefinition known =
+                context.warehouse().table(ChangeTable.of(name)).ledger().head().requireDefinition();
+        StructType columns = ChangeTable.rowColumns(known.columns());
+        if (!columns.names().containsAll(keyOf(known)) || (context.isDryRun() && !context.exists(name))) {
+            return null;
+        }
+        TableSettings settings = context.settings(name);
+        if (!context.isDryRun()) {
+            table.define(current -> current == null
+                    ? settings.define(columns)
+                    : settings.applyTo(current).withColumns(Columns.addDeclared(current.columns(), columns)));
+        }
+        // In this order, so that the changes include all that any merge has put in the table.
+        TableView keyed = context.read(name);
+        TableView changes = context.read(ChangeTable.of(name));
+        if (!changes.definition().equals(known)) {
+            throw new CommitRefusedException("the changes got new columns meanwhile");
+        }
+        return files(changes, ChangeTable.PENDING).isEmpty() ? null : new KeyedMerge(context, changes).mergeInto(keyed);
+    }
+
+    private static List<String> keyOf(TableDefinition changes) {
+        return List.of(requireNonNull(changes.properties().get(ChangeTable.KEY)).split(","));
+    }
+
+    private static List<DataFile> files(TableView changes, String state) {
+        return List.copyOf(changes.snapshot()
+                .partition(ChangeTable.partition(state))
+                .files()
+                .values());
+    }
+
+    private @Nullable Report mergeInto(TableView keyed) throws IOException {
+        List<Integer> unconsumed = unconsumed(keyed.definition());
+        findLatest(unconsumed);
+        Report report = unconsumed.isEmpty() ? null : apply(keyed);
+        if (!context.isDryRun()) {
+            try {
+                keepVersions();
+            } catch (CommitRefusedException | CancellationException e) {
+                // Another merge has done it, or the next one will.
+            }
+        }
+        return report;
+    }
+
+    /** The indexes of the pending files that came after the last merge. */
+    private List<Integer> unconsumed(TableDefinition keyed) throws IOException {
+        long through = Long.parseLong(keyed.properties().getOrDefault(ChangeTable.MERGED_THROUGH, "0"));
+        boolean all = through == 0 || through > changes.snapshot().version();
+        Set<String> later = new HashSet<>();
+        for (long version = through + 1; !all && version <= changes.snapshot().version(); version++) {
+            Change change =
+                    requireNonNull(changes.table().ledger().entry(version)).change();
+            Stream<DataFile> added = change instanceof Append append
+                    ? append.files().stream()
+                    : change instanceof Rewrite rewrite
+                            ? rewrite.parts().stream().flatMap(part -> part.added().stream())
+                            : change instanceof Adopt adopt ? adopt.found().stream() : Stream.empty();
+            added.forEach(file -> later.add(file.name()));
+        }
+        return IntStream.range(0, pendingFiles.size())
+                .filter(i -> all || later.contains(pendingFiles.get(i).name()))
+                .boxed()
+                .toList();
+    }
+
+    /**
+     * Makes {@code history}, of every known change of the pending keys since the last truncate, and {@code latest}, of those that are pending
+     * and their key's last. Neither holds more of a row than its key.
+     */
+    private void findLatest(List<Integer> unconsumed) throws IOException {
+        String head = keys + ", " + OPERATION + ", " + ORDER;
+        engine.execute("CREATE TEMP TABLE weir_pending AS SELECT " + head + ", " + PLACE + ", list_contains("
+                + unconsumed + "::INTEGER[], " + Scope.FILE + ") AS weir_new FROM " + pending + " WHERE " + OPERATION
+                + " <> 'NONE'");
+        engine.execute("CREATE TEMP TABLE weir_truncate AS SELECT " + ORDER + ", weir_new FROM (SELECT " + OPERATION
+                + ", " + ORDER + ", weir_new FROM weir_pending UNION ALL SELECT " + OPERATION + ", " + ORDER
+                + ", false FROM " + versions + ") WHERE " + OPERATION + " = 'TRUNCATE' ORDER BY " + VERSION + " DESC, "
+                + STEP + " DESC, weir_new LIMIT 1");
+        List<String> oldest = engine.rows(
+                        "SELECT count(*) > count(" + VERSION + "), coalesce(min(" + VERSION + "), 0) FROM weir_pending")
+                .get(0);
+        boolean unversioned = Boolean.parseBoolean(oldest.get(0));
+        // Versions below every pending one decide nothing, and the files' statistics skip them.
+        String all = "SELECT * FROM weir_pending WHERE " + OPERATION + " <> 'TRUNCATE' UNION ALL BY NAME SELECT " + head
+                + ", false AS weir_new FROM " + versions + " SEMI JOIN weir_pending USING (" + keys + ")"
+                + (unversioned ? "" : " WHERE " + VERSION + " >= " + oldest.get(1));
+        if (unversioned) {
+            all = "SELECT * REPLACE (coalesce(" + VERSION + ", max(" + VERSION + ") OVER (PARTITION BY " + keys
+                    + " ORDER BY " + OFFSET + "), " + (Long.MIN_VALUE + 1) + ") AS " + VERSION + ") FROM (" + all + ")";
+        }
+        engine.execute("CREATE TEMP TABLE weir_history AS SELECT * FROM (" + all + ")" + afterTruncate());
+        engine.execute(
+                "CREATE TEMP TABLE weir_latest AS SELECT * FROM weir_history QUALIFY row_number() OVER (PARTITION BY "
+                        + keys + " ORDER BY " + LATEST_FIRST + ", weir_new) = 1 AND " + Scope.FILE + " IS NOT NULL");
+    }
+
+    private String afterTruncate() throws IOException {
+        return engine.rows("SELECT " + VERSION + ", " + STEP + " FROM weir_truncate").stream()
+                .map(at -> " WHERE (" + VERSION + " > " + at.get(0) + " OR (" + VERSION + " = " + at.get(0) + " AND "
+                        + STEP + " >= " + at.get(1) + "))")
+                .collect(joining());
+    }
+
+    private Report apply(TableView keyed) throws IOException {
+        engine.execute("CREATE TEMP VIEW weir_winners AS SELECT * FROM weir_latest WHERE weir_new");
+        boolean truncates =
+                !engine.rows("SELECT 1 FROM weir_truncate WHERE weir_new").isEmpty();
+        Scope.Target target = context.scope()
+                .target(
+                        keyed,
+                        truncates
+                                ? keyed.snapshot().files().toList()
+                                : new KeyProbe(context, keyed, key, "weir_winners").filesThatMayMatch());
+        Mutation mutation = new Mutation(context, target, "t");
+        engine.execute("CREATE TEMP TABLE weir_hits AS SELECT t." + Scope.FILE + ", t." + Scope.ROW + ", " + OPERATION
+                + " FROM " + mutation.table() + " JOIN weir_winners USING (" + keys + ")");
+        mutation.delete("weir_hits t");
+        if (truncates) {
+            // The truncate may have arrived after later changes, from another Kafka partition. Their rows stay.
+            mutation.delete(mutation.table() + " ANTI JOIN (SELECT " + keys + " FROM weir_history UNION ALL SELECT "
+                    + keys + " FROM " + versions + afterTruncate() + ") USING (" + keys + ")");
+        }
+        StructType columns = ChangeTable.rowColumns(changes.definition().columns());
+        mutation.insert(columns.names(), new UnchangedValues(engine, pending, columns, key).latestRows(target.view()));
+        long updated = Long.parseLong(engine.rows("SELECT count(*) FROM weir_hits WHERE " + OPERATION + " = 'UPSERT'")
+                .get(0)
+                .get(0));
+
+        // Even a merge that changes no row commits, so that a slower one with fewer changes is refused.
+        TableDefinition definition = keyed.definition();
+        Map<String, String> properties = new HashMap<>(definition.properties());
+        properties.put(
+                ChangeTable.MERGED_THROUGH, Long.toString(changes.snapshot().version()));
+        mutation.define(
+                new TableDefinition(definition.columns(), definition.partitionBy(), definition.timeZone(), properties));
+        Report report = mutation.commit(Rewrite.Operation.MERGE);
+        return new Report(
+                report.statement(),
+                report.table(),
+                Math.max(0, report.inserted() - updated),
+                updated,
+                report.deleted() - updated,
+                report.filesAdded(),
+                report.filesRetired(),
+                report.dryRun());
+    }
+
+    private void keepVersions() throws IOException {
+        String head = keys + ", " + OPERATION + ", " + ORDER;
+        String rows = "SELECT " + head + " FROM weir_latest";
+        try (PendingRewrite rewrite = new PendingRewrite(changes);
+                RowRouter router = new RowRouter(
+                        context, changes, changes.definition(), partition -> rewrite.sink(partition, null))) {
+            pendingFiles.forEach(rewrite::retire);
+            List<DataFile> folded = filesToFold();
+            if (!folded.isEmpty()) {
+                folded.forEach(rewrite::retire);
+                rows = "SELECT * FROM (" + rows + " UNION ALL SELECT " + head + " FROM "
+                        + context.scope().target(changes, folded).view() + " WHERE " + OPERATION + " <> 'TRUNCATE')"
+                        + afterTruncate() + " QUALIFY row_number() OVER (PARTITION BY " + keys + " ORDER BY "
+                        + LATEST_FIRST + ") = 1";
+            }
+            router.addAll("SELECT *, " + Sql.text(ChangeTable.MERGED) + " AS " + ChangeTable.STATE + " FROM (" + rows
+                    + " UNION ALL BY NAME SELECT 'TRUNCATE' AS " + OPERATION + ", " + ORDER + " FROM weir_truncate)");
+            router.finish();
+            context.commit(rewrite, Rewrite.Operation.COMPACT, CrossCheck.rows(router.rows()));
+        }
+    }
+
+    /** Now and then, the smaller files, up to one that outweighs them all. So a version is rewritten only a few times. */
+    private List<DataFile> filesToFold() {
+        if (versionFiles.size() < MAX_VERSION_FILES) {
+            return List.of();
+        }
+        List<DataFile> bySize = versionFiles.stream()
+                .sorted(Comparator.comparingLong(DataFile::rows))
+                .toList();
+        int count = 0;
+        for (long rows = 0;
+                count < bySize.size()
+                        && (count < MAX_VERSION_FILES / 2 || bySize.get(count).rows() <= rows);
+                count++) {
+            rows += bySize.get(count).rows();
+        }
+        return bySize.subList(0, count);
+    }
+}

@@ -1,0 +1,5 @@
+/** Merges a change table into its keyed table, through the same mutation as MERGE. */
+@NullMarked
+package dev.weir.sql.keyed;
+
+import org.jspecify.annotations.NullMarked;

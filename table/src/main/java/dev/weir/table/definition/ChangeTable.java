@@ -1,0 +1,85 @@
+package dev.weir.table.definition;
+
+import dev.weir.columnar.page.TimestampEncoding;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.WriteOptions;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table in which a keyed table's changes land. Workers append to one partition. The merge empties it, and keeps each key's
+ * latest version, and nothing else of the row, in the other.
+ */
+public final class ChangeTable {
+    /** Its property that lists the key's columns, joined by commas. */
+    public static final String KEY = "change_key";
+    /** Its property that says what orders changes. */
+    public static final String ORDER = "change_order";
+    /** The keyed table's property: the version of the change table's ledger that its last merge consumed. */
+    public static final String MERGED_THROUGH = "merged_through";
+
+    public static final String STATE = "weir_state";
+    public static final String PENDING = "pending";
+    public static final String MERGED = "merged";
+
+    public static final String OPERATION = "weir_op";
+    /** Changes of one key are ordered by version, step and offset. The version is null in a tombstone that has none. */
+    public static final String VERSION = "weir_version";
+
+    public static final String STEP = "weir_step";
+    public static final String OFFSET = "weir_offset";
+    public static final StructType COLUMNS = StructType.parse(OPERATION + ":string," + VERSION + ":bigint," + STEP
+            + ":bigint," + OFFSET + ":bigint," + STATE + ":string");
+
+    /** What Debezium sends for a large value that an update left unchanged. */
+    public static final String UNCHANGED = "__debezium_unavailable_value";
+
+    private static final String SUFFIX = "__changes";
+
+    public enum Operation {
+        UPSERT,
+        DELETE,
+        TRUNCATE,
+        NONE
+    }
+
+    private ChangeTable() {}
+
+    public static TableName of(TableName keyed) {
+        return new TableName(keyed.database(), keyed.table() + SUFFIX);
+    }
+
+    /** The keyed table that a change table of this name would feed, or null. */
+    public static @Nullable TableName keyedTableOf(TableName name) {
+        return name.table().endsWith(SUFFIX)
+                ? new TableName(
+                        name.database(), name.table().substring(0, name.table().length() - SUFFIX.length()))
+                : null;
+    }
+
+    public static TableSettings settings(TableSettings keyed) {
+        WriteOptions write = keyed.write();
+        return new TableSettings(
+                of(keyed.name()),
+                keyed.columns(),
+                List.of(PartitionKey.identity(STATE)),
+                ZoneOffset.UTC,
+                new WriteOptions(write.fileBytes(), write.compression(), TimestampEncoding.INT64, List.of()),
+                List.of(),
+                null);
+    }
+
+    public static boolean is(TableDefinition definition) {
+        return definition.properties().containsKey(KEY);
+    }
+
+    public static StructType rowColumns(StructType changeColumns) {
+        return changeColumns.without(Set.copyOf(COLUMNS.names()));
+    }
+
+    public static String partition(String state) {
+        return STATE + "=" + state;
+    }
+}
