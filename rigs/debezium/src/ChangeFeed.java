@@ -29,6 +29,8 @@ public final class ChangeFeed {
                 "database.user", "postgres",
                 "database.password", "unused",
                 "database.dbname", "postgres"));
+        // Otherwise the event itself has a column's default in place of a null.
+        properties.setProperty("value.converter.replace.null.with.default", "false");
         KafkaProducer<String, String> producer = new KafkaProducer<>(
                 Map.<String, Object>of("bootstrap.servers", args[1]), new StringSerializer(), new StringSerializer());
         DebeziumEngine.create(Json.class)

@@ -31,6 +31,12 @@ final class TypeGuess {
             "(\\d{4}[-./]\\d\\d?[-./]\\d\\d?|\\d\\d?/\\d\\d?/\\d\\d(\\d\\d)?|\\d\\d?[-.]\\d\\d?[-.]\\d{4})([ T,].*)?");
     private static final Pattern LOCAL_NUMBER =
             Pattern.compile("-?(\\d+,\\d+|[1-9]\\d{0,2}([., '\u2019\u00a0\u202f]\\d{3})+([.,]\\d+)?)");
+    /** What a spreadsheet shows in a column of numbers. */
+    private static final Pattern DECORATED = Pattern.compile(
+            "(?i)[-(]?\\p{Sc} ?-?[\\d.,]+\\)?|-?[\\d.,]+ ?[\\p{Sc}%-]|\\([\\d.,]+\\)|\u2212[\\d.,]+|[-\uFF0C-\uFF0E]?[\uFF10-\uFF19][\uFF0C-\uFF19]*");
+
+    private static final Pattern NOTE =
+            Pattern.compile("(?i)(grand |sub)?totals?:?|sum|n/?a|null|nan|-?inf|#[a-z/0]+[!?]?");
     private static final int MAX_LONG_DIGITS = 19;
 
     private final String name;
@@ -48,6 +54,8 @@ final class TypeGuess {
     private boolean looksDated = true;
     private @Nullable String localNumber;
     private @Nullable String strangeDate;
+    private @Nullable String decorated;
+    private @Nullable String note;
 
     TypeGuess(String name, CellText cells, FieldRules rules) {
         this.name = name;
@@ -75,7 +83,13 @@ final class TypeGuess {
         Matcher number = NUMBER.matcher(requireNonNullElse(cells.number(value), ""));
         if (!number.matches()) {
             numbers = false;
-            looksNumeric &= SPELLED_NUMBER.matcher(value).matches();
+            if (DECORATED.matcher(value).matches()) {
+                decorated = value;
+            } else if (NOTE.matcher(value).matches()) {
+                note = value;
+            } else {
+                looksNumeric &= SPELLED_NUMBER.matcher(value).matches();
+            }
             localNumber = LOCAL_NUMBER.matcher(value).matches() ? value : localNumber;
             return;
         }
@@ -131,6 +145,13 @@ final class TypeGuess {
         }
         if (looksDated && strangeDate != null) {
             throw ambiguous("dates such as " + strangeDate, "--date-format, such as 'd/M/yyyy'");
+        }
+        if (looksNumeric && (decorated != null || (note != null && integerDigits > 0))) {
+            throw new WeirException("column " + name + " holds numbers, but also "
+                    + (decorated != null
+                            ? decorated + "; save them with no formatting"
+                            : note + "; remove a row of totals, pass --null for a word that means no value")
+                    + ", or create the table first with " + name + " as a string");
         }
         if (looksNumeric && localNumber != null) {
             throw ambiguous("numbers such as " + localNumber, "--decimal-mark , or --decimal-mark .");

@@ -145,6 +145,10 @@ class LoaderTest {
                 "line 2 has 1 fields",
                 "a,b\n1,é",
                 "--encoding",
+                "a,b\n1,2\nTotal,2",
+                "row of totals",
+                "a,b\n1,(7.25)",
+                "no formatting",
                 "1,2.5\n2,3",
                 "give the file a header");
         for (Map.Entry<String, String> cause : causes.entrySet()) {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.parquet.io.InputFile;
-import org.apache.parquet.io.LocalInputFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +86,7 @@ public final class LocalStore implements Store {
 
     @Override
     public InputFile open(String path) {
-        return new LocalInputFile(Path.of(path));
+        return new LocalFile(Path.of(path));
     }
 
     @Override
