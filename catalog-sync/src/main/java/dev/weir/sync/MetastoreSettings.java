@@ -1,5 +1,6 @@
 package dev.weir.sync;
 
+import dev.weir.sync.hive.ClientOptions;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +15,7 @@ public record MetastoreSettings(List<URI> uris, Duration grace, Map<String, Stri
     public MetastoreSettings {
         uris = List.copyOf(uris);
         properties = Map.copyOf(properties);
+        var unused = ClientOptions.of(properties);
     }
 
     /** The properties hold passwords. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param servicePrincipal the metastore's Kerberos principal, or null for no Kerberos
  * @param principal who logs in with the keytab; with no keytab, the ticket cache is used
  */
-record ClientOptions(
+public record ClientOptions(
         Duration timeout,
         boolean tls,
         @Nullable String trustStore,
@@ -40,7 +40,8 @@ record ClientOptions(
             "client.user",
             "dml.events");
 
-    static ClientOptions of(Map<String, String> properties) {
+    /** @throws WeirException if a key or a value is wrong */
+    public static ClientOptions of(Map<String, String> properties) {
         Map<String, String> given = new HashMap<>();
         properties.forEach((key, value) -> {
             String bare = key.toLowerCase(Locale.ROOT).replaceFirst("^(hive\\.)?metastore\\.", "");

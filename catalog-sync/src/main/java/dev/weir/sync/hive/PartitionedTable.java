@@ -20,6 +20,10 @@ import org.apache.hadoop.hive.metastore.api.Table;
 /** Adds and alters a table's partitions in batches. */
 final class PartitionedTable implements CatalogTable {
 
+    private static final String NAME_CLASH =
+            "the metastore's database takes it for a partition that differs only by case, accents or"
+                    + " trailing spaces; give its PARTITIONS table a binary collation, or make the values alike";
+
     private interface BatchCall {
         void send(List<Partition> partitions) throws IOException;
     }
@@ -117,7 +121,10 @@ final class PartitionedTable implements CatalogTable {
                     permit.check();
                     call.send(List.of(partition.getValue()));
                 } catch (WeirException e) {
-                    refused.put(partition.getKey(), String.valueOf(e.getMessage()));
+                    String reason = String.valueOf(e.getMessage());
+                    refused.put(
+                            partition.getKey(),
+                            reason.contains("is returning a partition with name") ? NAME_CLASH : reason);
                 }
             }
         }
@@ -138,9 +145,7 @@ final class PartitionedTable implements CatalogTable {
                 String partition = HiveSchema.partitionName(table.getPartitionKeys(), wanted.getValues());
                 Partition found = tables.partitions(table, List.of(partition)).get(partition);
                 if (found == null) {
-                    throw new WeirException(
-                            "the metastore's database takes it for a partition that differs only by case, accents or"
-                                    + " trailing spaces; give its PARTITIONS table a binary collation, or make the values alike");
+                    throw new WeirException(NAME_CLASH);
                 }
                 if (!Locations.same(found.getSd().getLocation(), wanted.getSd().getLocation())) {
                     throw new WeirException("another engine added it meanwhile; sync again");

@@ -115,7 +115,9 @@ public final class Config {
             uris.add(given.at(METASTORE_URI)
                     .check(() -> URI.create(text.startsWith("thrift://") ? text : "thrift://" + text)));
         }
-        return new MetastoreSettings(uris, given.get(GRACE), given.getOr(METASTORE_PROPERTIES, Map.of()));
+        Duration grace = given.get(GRACE);
+Map<String, String> properties = given.getOr(METASTORE_PROPERTIES, Map.of());
+return given.at(METASTORE_PROPERTIES).check(() -> new MetastoreSettings(uris, grace, properties));
     }
 
     private static String location(Value value) {
