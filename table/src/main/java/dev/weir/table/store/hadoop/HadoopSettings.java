@@ -18,16 +18,24 @@ final class HadoopSettings {
     private static final Map<String, String> DEFAULTS = Map.of(
             // Hadoop's own chain has no web identity, which is how a pod on EKS gets its role.
             "fs.s3a.aws.credentials.provider",
-                    S3A + "TemporaryAWSCredentialsProvider," + S3A + "SimpleAWSCredentialsProvider,"
-                            + "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider",
-            "fs.s3a.input.stream.type", "classic",
+            S3A + "TemporaryAWSCredentialsProvider," + S3A + "SimpleAWSCredentialsProvider,"
+                    + "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider",
+            "fs.s3a.input.stream.type",
+            "classic",
             // The auditor objects to requests that do not pass through the file system's own methods.
-            "fs.s3a.audit.enabled", "false",
+            "fs.s3a.audit.enabled",
+            "false",
             // Callers pause and retry, and say why; a client that retries for minutes hides an outage from them.
-            "fs.s3a.retry.limit", "2",
-            "fs.s3a.attempts.maximum", "3",
+            "fs.s3a.retry.limit",
+            "2",
+            "fs.s3a.attempts.maximum",
+            "3",
+            // Hadoop's shutdown hook would close the client while a worker still commits what it holds.
+            "fs.automatic.close",
+            "false",
             // Permissions are always given, as those of the parent directory.
-            "fs.permissions.umask-mode", "000");
+            "fs.permissions.umask-mode",
+            "000");
 
     private HadoopSettings() {}
 

@@ -1,0 +1,135 @@
+package dev.weir.system;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.sandbox.WeirProcess;
+import dev.weir.system.FaultyProxy.Fault;
+import dev.weir.system.FaultyProxy.Request;
+import dev.weir.table.store.Store;
+import dev.weir.table.store.Stores;
+import dev.weir.testkit.Await;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What reaches S3, and what happens when its answers go wrong. */
+class StoreFaultsTest {
+    private final String root = S3Server.BUCKET + "/" + UUID.randomUUID();
+    private FaultyProxy proxy;
+    private Pipeline pipeline;
+
+    @BeforeEach
+    void start(@TempDir Path directory) throws Exception {
+        proxy = new FaultyProxy(S3Server.PORT);
+        pipeline = new Pipeline(directory, 2);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        pipeline.close();
+        proxy.close();
+    }
+
+    private StoredTable table(String... settings) throws IOException {
+        return StoredTable.configure(
+                pipeline,
+                root,
+                Stores.of(S3Server.properties(S3Server.PORT)).at(root),
+                null,
+                S3Server.properties(proxy.port()),
+                settings);
+    }
+
+    private static void awaitRows(StoredTable table, int count) throws InterruptedException {
+        Await.until(
+                count + " rows have landed",
+                () -> Integer.parseInt(table.row("SELECT count(*) FROM t")) >= count
+                        && table.files(table.home() + ".weir/staging").isEmpty());
+    }
+
+    @Test
+    void steadyIngestListsNothingAndCopiesOnTheServer() throws Exception {
+        StoredTable table = table("max_age: 1s");
+        WeirProcess worker = pipeline.start("ingest");
+        table.send(0, 1);
+        awaitRows(table, 1);
+        proxy.requests.clear();
+        for (int id = 1; id <= 5; id++) {
+            table.send(id, id + 1);
+            awaitRows(table, id + 1);
+        }
+        Map<String, Long> counts = proxy.requests.stream().collect(groupingBy(Request::kind, TreeMap::new, counting()));
+        System.out.println("S3 requests for 5 commits of one file: " + counts);
+        assertThat(counts)
+                .as("%s", proxy.requests.stream().map(Request::line).toList())
+                .doesNotContainKey("LIST")
+                .containsEntry("COPY", 5L)
+                .containsEntry("PUT", 10L);
+        assertThat(proxy.requests).noneMatch(request -> request.line().matches("GET .*\\.parquet.*"));
+        assertThat(worker.terminate()).isZero();
+    }
+
+    @Test
+    void aStoreThatIgnoresConditionalWritesIsRefused() throws IOException {
+        StoredTable table = table();
+        table.send(0, 3);
+        proxy.faults = request -> request.has("if-none-match") ? Fault.PRETEND : Fault.NONE;
+        assertThat(pipeline.ingestFailure()).contains("ignores conditional writes");
+        assertThat(pipeline.run("check").out()).contains("ignores conditional writes");
+        assertThat(table.files(table.home() + ".weir")).isEmpty();
+    }
+
+    @Test
+    void aCreateWhoseAnswerIsLostIsNotCalledALostRace() throws IOException {
+        Store store = Stores.of(S3Server.properties(proxy.port())).at(root);
+        AtomicBoolean first = new AtomicBoolean(true);
+        proxy.faults =
+                request -> request.line().contains("/entry") && first.getAndSet(false) ? Fault.LOSE_ANSWER : Fault.NONE;
+        assertThatThrownBy(() -> store.createIfAbsent(root + "/entry", new byte[] {7}))
+                .isInstanceOf(IOException.class);
+        assertThat(store.read(root + "/entry")).containsExactly(7);
+    }
+
+    @Test
+    void everyWriteAsksForTheConfiguredEncryption() throws IOException {
+        Map<String, String> properties = S3Server.properties(proxy.port());
+        properties.putAll(Map.of("fs.s3a.encryption.algorithm", "SSE-KMS", "fs.s3a.encryption.key", "test-key"));
+        Store store = Stores.of(properties).at(root);
+        Stores.of(S3Server.properties(S3Server.PORT)).at(root).put(root + "/plain", new byte[1]);
+        // S3Proxy has no KMS, so only the requests can be checked.
+        proxy.faults = request -> request.line().startsWith("PUT") ? Fault.PRETEND : Fault.NONE;
+        store.put(root + "/a", new byte[1]);
+        store.create(root + "/b", 1).close();
+        store.copy(root + "/plain", root + "/c");
+        assertThat(proxy.requests)
+                .filteredOn(request -> request.line().startsWith("PUT"))
+                .hasSize(3)
+                .allMatch(request -> request.has("x-amz-server-side-encryption-aws-kms-key-id: test-key"));
+    }
+
+    @Test
+    void sigtermCommitsThroughAStoreThatIsRecovering() throws Exception {
+        StoredTable table = table("max_age: 1s");
+        proxy.faults = request -> request.line().matches("PUT .*staging.*") ? Fault.THROTTLE : Fault.NONE;
+        table.send(0, 1);
+        WeirProcess worker = pipeline.start("ingest");
+        Await.until(
+                "an upload is refused",
+                () -> proxy.requests.stream().anyMatch(request -> request.line().matches("PUT .*staging.*")));
+        worker.handle().destroy();
+        proxy.faults = request -> Fault.NONE;
+        assertThat(worker.exitCode()).as(worker.stderr()).isZero();
+        table.checkHasOnce(1);
+        assertThat(worker.stdout() + worker.stderr()).doesNotContain(S3Server.SECRET);
+    }
+}
