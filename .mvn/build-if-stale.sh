@@ -78,7 +78,7 @@ build_under_lock() {
       *'[ERROR]'*) echo "$line" ;;
     esac
   done)
-  mvn -B -Dmaven.test.skip=true -pl "$modules" -am package >&3 2>&1 &
+  mvn -B -Dmaven.test.skip=true -Dassembly.skipAssembly=true -pl "$modules" -am package >&3 2>&1 &
   trap 'kill $!; wait $!; exit 1' TERM HUP
   wait $! || { echo "weir: the build failed; see $log"; exit 1; }
   for module in ${modules//,/ }; do

@@ -11,6 +11,7 @@ import dev.weir.table.ledger.Source;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +26,9 @@ import org.apache.kafka.common.TopicPartition;
 final class Assignment {
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
+    /** As the callbacks told it. Under the consumer protocol, the consumer's own list changes a moment after them. */
+    private final Set<TopicPartition> owned = new HashSet<>();
+
     private long reportedVersion;
 
     Assignment(Consumer<ByteBuffer, ByteBuffer> consumer) {
@@ -35,6 +39,12 @@ final class Assignment {
     void hold(Collection<TopicPartition> partitions) {
         partitions.forEach(partition -> consumer.seek(partition, 0));
         consumer.pause(partitions);
+        owned.addAll(partitions);
+    }
+
+    void release(Collection<TopicPartition> partitions) {
+        owned.removeAll(partitions);
+        cursors.keySet().removeAll(partitions);
     }
 
     void forgetCursors() {
@@ -42,16 +52,16 @@ final class Assignment {
     }
 
     boolean lacksCursors() {
-        return !cursors.keySet().containsAll(consumer.assignment());
+        return !cursors.keySet().containsAll(owned);
     }
 
     /** Seeks each partition that has no cursor to the first offset that the ledger lacks. */
     void seek(List<LogRange> ranges, Head head, Landing landing, long nowMillis) {
-        Set<TopicPartition> assigned = consumer.assignment();
+
         for (LogRange range : ranges) {
             Source source = head.sources()
                     .get(Source.key(range.topicId(), range.partition().partition()));
-            if (source != null && assigned.contains(range.partition()) && !cursors.containsKey(range.partition())) {
+            if (source != null && owned.contains(range.partition()) && !cursors.containsKey(range.partition())) {
                 Cursor cursor = new Cursor(range, source.offsets(), source.idle(), nowMillis);
                 consumer.seek(range.partition(), Positions.resumeAt(source));
                 cursors.put(range.partition(), cursor);
@@ -62,7 +72,7 @@ final class Assignment {
 
     /** Reads the partitions that have a cursor and that the test lets through, and pauses the others. */
     void readOnly(Predicate<Cursor> wanted) {
-        Map<Boolean, List<TopicPartition>> split = consumer.assignment().stream()
+        Map<Boolean, List<TopicPartition>> split = owned.stream()
                 .collect(Collectors.partitioningBy(
                         partition -> cursors.containsKey(partition) && wanted.test(cursors.get(partition))));
         consumer.resume(split.get(true));

@@ -60,7 +60,8 @@ public record DeadLetters(Table table) {
                 }
             }
             Shipment shipment = land(letters, patient, budget);
-            commit(shipment, replayed);
+            shipment.commit(table.staging(), replayed);
+for (long version : replayed) { table.store().delete(table.layout().deadLetters(version)); }
             landed += shipment.rows();
             failed += shipment.deadLetters().size();
         }
@@ -80,21 +81,6 @@ public record DeadLetters(Table table) {
             landing.flush(false);
         }
         return Shipment.merge(shipments);
-    }
-
-    private void commit(Shipment shipment, List<Long> replayed) throws IOException {
-        Staging staging = table.staging();
-        try (Closeable unused = shipment::release) {
-            List<DataFile> files = new ArrayList<>();
-            for (Shipment.Parcel parcel : shipment.parcels()) {
-                files.add(parcel.stage(staging));
-            }
-            staging.publish(staging.commit(new Append(
-                    shipment.layout(), files, shipment.stageDeadLetters(staging), List.of(), 0, replayed, List.of())));
-        }
-        for (long version : replayed) {
-            table.store().delete(table.layout().deadLetters(version));
-        }
     }
 
     private SortedSet<Long> waiting() throws IOException {

@@ -51,7 +51,7 @@ final class IngestMetrics {
     private volatile @Nullable String failure;
     private long loggedMillis;
 
-    IngestMetrics(Table table, MeterRegistry meters) {
+    IngestMetrics(Table table, Duration maxAge, MeterRegistry meters) {
         this.table = table;
         this.meters = meters;
         this.tags = Tags.of("table", table.name().toString());
@@ -75,6 +75,7 @@ final class IngestMetrics {
                 "weir.ingest.oldest.unpublished.seconds",
                 "Time since the oldest unpublished row was read",
                 () -> secondsSince(Math.min(oldestBufferedMillis.get(), oldestShippedMillis.get())));
+        gauge("weir.ingest.max.age.seconds", "The table's max_age", maxAge::toSeconds);
         gauge("weir.ingest.paused", "1 while reading waits for the store, Kafka or the registry", paused::get);
         gauge("weir.table.stopped", "1 once the table has stopped", () -> failure == null ? 0 : 1);
         gauge(

@@ -77,7 +77,7 @@ final class TableWorker implements ConsumerRebalanceListener {
         this.feed = feed;
         this.settings = settings;
         this.clock = table.environment().clock();
-        this.metrics = new IngestMetrics(table, settings.meters());
+        this.metrics = new IngestMetrics(table, feed.maxAge(), settings.meters());
         this.positions = new Positions(table, feed, settings.kafka());
         this.committer = new Committer(table, settings.kafka(), metrics, settings.onCommit());
         this.outage = new Outage(table);
@@ -395,11 +395,13 @@ final class TableWorker implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        if (partitions.isEmpty() || landing == null) {
+        if (partitions.isEmpty()) {
             return;
         }
         try {
-            flush();
+            if (landing != null) {
+                flush();
+            }
         } catch (IOException | WeirException e) {
             // Whatever it was comes up again for the partitions' next owner.
             LOG.warn("{} hands over its Kafka partitions without a commit: {}", table, e.getMessage());
@@ -411,6 +413,7 @@ final class TableWorker implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        requireNonNull(assignment).release(partitions);
         stale = true;
         woken();
     }

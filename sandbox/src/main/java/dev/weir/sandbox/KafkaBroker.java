@@ -1,5 +1,10 @@
 package dev.weir.sandbox;
 
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -68,8 +73,9 @@ public final class KafkaBroker implements AutoCloseable {
             admin.createTopics(List.of(topic)).all().get();
             // The controller answers before the broker has heard of the topic.
             while (!admin.listTopics().names().get().contains(name)) {
-                Thread.sleep(20);
-            }
+                Thread.sleep(20); }
+// This is retried until every partition has its leader.
+admin.listOffsets(IntStream.range(0, partitions).boxed().collect(toMap(i -> new TopicPartition(name, i), i -> OffsetSpec.latest()))).all().get();
         } catch (ExecutionException e) {
             throw new IOException("could not create topic " + name, e);
         }
@@ -134,6 +140,10 @@ public final class KafkaBroker implements AutoCloseable {
         properties.put("share.coordinator.state.topic.min.isr", "1");
         properties.put("group.initial.rebalance.delay.ms", "0");
         properties.put("group.min.session.timeout.ms", "1000");
+        properties.put("group.consumer.min.session.timeout.ms", "4000");
+        properties.put("group.consumer.session.timeout.ms", "4000");
+        properties.put("group.consumer.min.heartbeat.interval.ms", "500");
+        properties.put("group.consumer.heartbeat.interval.ms", "500");
         // Sample records often carry old timestamps.
         properties.put("log.retention.ms", "-1");
         properties.put("log.cleaner.dedupe.buffer.size", Integer.toString(4 << 20));

@@ -13,16 +13,20 @@ import dev.weir.testkit.Checkout;
 import dev.weir.testkit.DuckDb;
 import dev.weir.testkit.Spark;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -61,6 +65,9 @@ final class Pipeline implements AutoCloseable {
 
     final String table = name + ".t";
     final Path directory;
+    /** For the processes that it starts. */
+    final Map<String, String> environment = new HashMap<>();
+
     private final List<WeirProcess> processes = new ArrayList<>();
 
     Pipeline(Path directory, int partitions) throws Exception {
@@ -149,9 +156,27 @@ final class Pipeline implements AutoCloseable {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Weir.class.getName()));
         command.addAll(List.of(arguments));
         command.addAll(List.of("-c", config.toString()));
-        WeirProcess process = new WeirProcess(new ProcessBuilder(command), directory.resolve("logs"));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        WeirProcess process = new WeirProcess(builder, directory.resolve("logs"));
         processes.add(process);
         return process;
+    }
+
+    /** A page of a service's HTTP endpoint. */
+    static String get(WeirProcess service, String path) throws IOException {
+        try (InputStream in = URI.create(endpoint(service) + path).toURL().openStream()) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    static String endpoint(WeirProcess service) {
+        return Pattern.compile("metrics at (http://127.0.0.1:\\d+)")
+                .matcher(service.stderr())
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
     }
 
     Path home() {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.weir.cli.config.UsageException;
+import dev.weir.columnar.Version;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -50,6 +52,10 @@ public final class Endpoint implements AutoCloseable {
                         new ProcessorMetrics(),
                         new UptimeMetrics())
                 .forEach(binder -> binder.bindTo(meters));
+        Gauge.builder("weir.version", () -> 1)
+                .description("Always 1")
+                .tag("version", Version.NUMBER)
+                .register(meters);
         server = listen(address);
         server.setExecutor(threads);
         server.createContext("/", this::answer);

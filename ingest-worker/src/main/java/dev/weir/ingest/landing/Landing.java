@@ -151,6 +151,9 @@ public final class Landing implements Closeable {
             ConsumerRecord<ByteBuffer, ByteBuffer> record = fetched.records.get(fetched.done);
             payload = payload == null ? new RecordPayload(record) : payload.at(record);
             long offset = record.offset();
+            if (offset < cursor.next) {
+                throw new CommitRefusedException("the consumer went back in " + cursor.range);
+            }
             if (offset > cursor.next) {
                 outbox.gap(cursor, cursor.next, offset, nowMillis);
             }

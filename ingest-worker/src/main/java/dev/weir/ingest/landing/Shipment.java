@@ -1,5 +1,8 @@
 package dev.weir.ingest.landing;
 
+import java.util.ArrayList;
+import java.io.Closeable;
+
 import dev.weir.columnar.write.SealedFile;
 import dev.weir.table.Staging;
 import dev.weir.table.ledger.Append;
@@ -67,7 +70,20 @@ public record Shipment(
                 });
     }
 
-    /** Frees its memory and spill files. */
+    /**
+ * Stages, commits, publishes and releases it, in one attempt.
+ *
+ * @param replayed the commits whose dead letters it stands for
+ */
+public void commit(Staging staging, List<Long> replayed) throws IOException {
+  try (Closeable unused = this::release) {
+    List<DataFile> files = new ArrayList<>();
+    for (Parcel parcel : parcels) { files.add(parcel.stage(staging)); }
+    staging.publish(staging.commit(new Append(layout, files, stageDeadLetters(staging), sources, tombstones, replayed, List.of())));
+  }
+}
+
+/** Frees its memory and spill files. */
     public void release() throws IOException {
         for (Parcel parcel : parcels) {
             parcel.file.close();

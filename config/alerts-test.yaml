@@ -1,0 +1,114 @@
+# promtool test rules alerts-test.yaml
+rule_files: [alerts.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'weir_table_stopped{table="t"}', values: 0 0 0 0 0 1x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirTableStopped, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirTableStopped
+        exp_alerts:
+          - exp_labels: {table: t, severity: critical}
+            exp_annotations: {summary: "t has stopped landing records.", runbook_url: "docs/operations.md#weirtablestopped"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_ingest_lag_seconds{table="t"}', values: 0+60x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirLagging, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirLagging
+        exp_alerts:
+          - exp_labels: {table: t, severity: warning}
+            exp_annotations: {summary: "t is more than 15 minutes behind Kafka.", runbook_url: "docs/operations.md#weirlagging"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_ingest_paused{table="t"}', values: 1 1 1 0 0 1x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirPaused, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirPaused
+        exp_alerts:
+          - exp_labels: {table: t, severity: critical}
+            exp_annotations: {summary: "t has waited 10 minutes for the store, Kafka or the registry.", runbook_url: "docs/operations.md#weirpaused"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_ingest_oldest_unpublished_seconds{table="t"}', values: 0+60x60}
+      - {series: 'weir_ingest_max_age_seconds{table="t"}', values: 300x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirRowsNotPublished, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirRowsNotPublished
+        exp_alerts:
+          - exp_labels: {table: t, severity: critical}
+            exp_annotations: {summary: "t holds rows long past its max_age.", runbook_url: "docs/operations.md#weirrowsnotpublished"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_dead_letters_total{table="t",cause="value"}', values: 0x10 3x50}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirDeadLetters, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirDeadLetters
+        exp_alerts:
+          - exp_labels: {table: t, severity: warning}
+            exp_annotations: {summary: "t has new dead letters.", runbook_url: "docs/operations.md#weirdeadletters"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_sync_lag_seconds{table="t"}', values: 0+60x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirSyncBehind, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirSyncBehind
+        exp_alerts:
+          - exp_labels: {table: t, severity: critical}
+            exp_annotations: {summary: "The metastore is more than 5 minutes behind t.", runbook_url: "docs/operations.md#weirsyncbehind"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_sync_stuck_partitions{table="t"}', values: 1x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirPartitionStuck, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirPartitionStuck
+        exp_alerts:
+          - exp_labels: {table: t, severity: warning}
+            exp_annotations: {summary: "Sync cannot finish with a partition of t.", runbook_url: "docs/operations.md#weirpartitionstuck"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_sync_lost_files_total{table="t"}', values: 0x10 1x50}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirFilesLost, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirFilesLost
+        exp_alerts:
+          - exp_labels: {table: t, severity: warning}
+            exp_annotations: {summary: "Files of t were deleted by something other than Weir.", runbook_url: "docs/operations.md#weirfileslost"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_table_small_files{table="t"}', values: 20000x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirSmallFiles, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirSmallFiles
+        exp_alerts:
+          - exp_labels: {table: t, severity: warning}
+            exp_annotations: {summary: "t has more than 10,000 small files.", runbook_url: "docs/operations.md#weirsmallfiles"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_job_last_exit_code{command="compact"}', values: 1x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirJobFailing, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirJobFailing
+        exp_alerts:
+          - exp_labels: {command: compact, severity: warning}
+            exp_annotations: {summary: "The last run of compact failed.", runbook_url: "docs/operations.md#weirjobfailing"}
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="weir"}', values: 0x60}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: WeirDown, exp_alerts: []}
+      - eval_time: 45m
+        alertname: WeirDown
+        exp_alerts:
+          - exp_labels: {job: weir, severity: critical}
+            exp_annotations: {summary: "Prometheus cannot scrape a Weir process.", runbook_url: "docs/operations.md#weirdown"}

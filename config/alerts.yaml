@@ -1,0 +1,79 @@
+# Each runbook link is a path in the source tree; put the address of your copy before it.
+groups:
+  - name: weir
+    rules:
+      - alert: WeirTableStopped
+        expr: max by (table) (weir_table_stopped) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.table }} has stopped landing records."
+          runbook_url: docs/operations.md#weirtablestopped
+      - alert: WeirLagging
+        expr: max by (table) (weir_ingest_lag_seconds) > 900
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} is more than 15 minutes behind Kafka."
+          runbook_url: docs/operations.md#weirlagging
+      - alert: WeirPaused
+        expr: max by (table) (weir_ingest_paused) == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.table }} has waited 10 minutes for the store, Kafka or the registry."
+          runbook_url: docs/operations.md#weirpaused
+      - alert: WeirRowsNotPublished
+        expr: max by (table) (weir_ingest_oldest_unpublished_seconds - weir_ingest_max_age_seconds) > 600
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.table }} holds rows long past its max_age."
+          runbook_url: docs/operations.md#weirrowsnotpublished
+      - alert: WeirDeadLetters
+        expr: sum by (table) (increase(weir_dead_letters_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} has new dead letters."
+          runbook_url: docs/operations.md#weirdeadletters
+      - alert: WeirSyncBehind
+        expr: max by (table) (weir_sync_lag_seconds) > 300
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The metastore is more than 5 minutes behind {{ $labels.table }}."
+          runbook_url: docs/operations.md#weirsyncbehind
+      - alert: WeirPartitionStuck
+        expr: max by (table) (weir_sync_stuck_partitions) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Sync cannot finish with a partition of {{ $labels.table }}."
+          runbook_url: docs/operations.md#weirpartitionstuck
+      - alert: WeirFilesLost
+        expr: sum by (table) (increase(weir_sync_lost_files_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Files of {{ $labels.table }} were deleted by something other than Weir."
+          runbook_url: docs/operations.md#weirfileslost
+      - alert: WeirSmallFiles
+        expr: max by (table) (weir_table_small_files) > 10000
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} has more than 10,000 small files."
+          runbook_url: docs/operations.md#weirsmallfiles
+      - alert: WeirJobFailing
+        expr: max by (command) (weir_job_last_exit_code) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The last run of {{ $labels.command }} failed."
+          runbook_url: docs/operations.md#weirjobfailing
+      - alert: WeirDown
+        expr: up{job=~".*weir.*"} == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Prometheus cannot scrape a Weir process."
+          runbook_url: docs/operations.md#weirdown
