@@ -1,102 +1,121 @@
 package dev.weir.cli;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.weir.ingest.landing.Cursor;
-import java.time.Duration;
-import dev.weir.ingest.landing.Fetched;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import dev.weir.ingest.landing.Landing;
-import java.util.List;
-import dev.weir.ingest.kafka.LogRange;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.cli.terminal.Logs;
-import java.util.Map;
-import dev.weir.table.ledger.OffsetSet;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.io.PrintWriter;
 import dev.weir.columnar.Scratch;
-import java.net.ServerSocket;
+import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.kafka.LogRange;
+import dev.weir.ingest.landing.Cursor;
+import dev.weir.ingest.landing.Fetched;
+import dev.weir.ingest.landing.Landing;
 import dev.weir.ingest.landing.Shipment;
 import dev.weir.table.Table;
-import dev.weir.ingest.TableFeed;
-import org.apache.kafka.common.TopicPartition;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.weir.table.ledger.OffsetSet;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.Writer;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
 /**
  * Touches the classes that commands need, on a table of its own, so that the launcher can save them in a class-data
  * archive. It talks to no server.
  */
 public final class Warmup {
-/** Those whose classes load only once a server answers, or for one format. */
-private static final Pattern LOADED_WHOLE = Pattern.compile("(dev/weir|org/apache/kafka/(clients/(?!producer)|common/(message|requests|protocol|record|errors|network|utils|compress|metrics))|org/apache/avro/(?!file|reflect|specific)|net/jpountz|org/roaringbitmap/[A-Z]).*\\.class");
+    /** Those whose classes load only once a server answers, or for one format. */
+    private static final Pattern LOADED_WHOLE = Pattern.compile(
+            "(dev/weir|org/apache/kafka/(clients/(?!producer)|common/(message|requests|protocol|record|errors|network|utils|compress|metrics))|org/apache/avro/(?!file|reflect|specific)|net/jpountz|org/roaringbitmap/[A-Z]).*\\.class");
 
-private Warmup() {}
+    private Warmup() {}
 
-public static void main(String[] args) throws IOException {
-  Logs.install();
-  Path directory = Files.createTempDirectory("weir-warmup-");
-  try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
-    Files.writeString(directory.resolve("a.avsc"), "{\"type\":\"record\",\"name\":\"a\",\"fields\":[{\"name\":\"id\",\"type\":\"long\"}]}");
-    Path file = Files.writeString(directory.resolve("weir.yaml"), "kafka: {bootstrap.servers: \"127.0.0.1:" + silent.getLocalPort()
-      + "\"}\ntables:\n  t: {topic: t, format: json, columns: {id: bigint}, partition_by: {dt: day(ts)}}\n  a: {topic: a, format: avro, schema: a.avsc}");
-    ingest(file);
-    Files.writeString(file, "tables: {}");
-    PrintWriter quiet = new PrintWriter(Writer.nullWriter(), true);
-    for (String command : List.of("status", "compact|--all", "sql|UPDATE t SET x = x + 1 WHERE id = 1", "sql|SELECT * FROM t", "status|--help")) {
-      Weir.run((command + "|-c|" + file).split("\\|"), quiet, quiet);
+    public static void main(String[] args) throws IOException {
+        Logs.install();
+        Path directory = Files.createTempDirectory("weir-warmup-");
+        try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+            Files.writeString(
+                    directory.resolve("a.avsc"),
+                    "{\"type\":\"record\",\"name\":\"a\",\"fields\":[{\"name\":\"id\",\"type\":\"long\"}]}");
+            Path file = Files.writeString(
+                    directory.resolve("weir.yaml"),
+                    "kafka: {bootstrap.servers: \"127.0.0.1:" + silent.getLocalPort()
+                            + "\"}\ntables:\n  t: {topic: t, format: json, columns: {id: bigint}, partition_by: {dt: day(ts)}}\n  a: {topic: a, format: avro, schema: a.avsc}");
+            ingest(file);
+            Files.writeString(file, "tables: {}");
+            PrintWriter quiet = new PrintWriter(Writer.nullWriter(), true);
+            for (String command : List.of(
+                    "status",
+                    "compact|--all",
+                    "sql|UPDATE t SET x = x + 1 WHERE id = 1",
+                    "sql|SELECT * FROM t",
+                    "status|--help")) {
+                Weir.run((command + "|-c|" + file).split("\\|"), quiet, quiet);
+            }
+        } finally {
+            Scratch.deleteTree(directory);
+        }
+        loadLibraries();
+        System.exit(0);
     }
-  } finally {
-    Scratch.deleteTree(directory);
-  }
-  loadLibraries();
-  System.exit(0);
-}
 
-private static void ingest(Path config) throws IOException {
-  try (Session session = new Session(config, Map.of(), new PrintWriter(Writer.nullWriter(), true), false);
-      Consumer<ByteBuffer, ByteBuffer> consumer = session.kafka().consumer(Map.of(), "warmup")) {
-    var unused = session.kafka().admin().describeTopics(List.of("t"));
-    consumer.subscribe(List.of("t"));
-    consumer.poll(Duration.ofMillis(50));
-    TableFeed feed = session.config().feeds().get(0);
-    Table table = session.warehouse().table(feed.table().name());
-    ByteBuffer record = ByteBuffer.wrap("{\"id\":1,\"x\":1.5,\"text\":\"a\",\"ts\":\"2024-01-01T00:00:00Z\"}".getBytes(UTF_8));
-    List<Shipment> shipments = new ArrayList<>();
-    try (Landing landing = new Landing(table, feed, session.budget(), shipments::add, letter -> {})) {
-      Cursor cursor = new Cursor(new LogRange(new TopicPartition("t", 0), "t", 0, 0, 0), OffsetSet.EMPTY, false, 0);
-      landing.track(cursor);
-      for (int offset = 0; offset < 2; offset++) {
-        landing.offer(new Fetched(cursor, List.of(new ConsumerRecord<>("t", 0, offset, null, record)), 0));
-        landing.land(false);
-        landing.flush(false);
-      }
+    private static void ingest(Path config) throws IOException {
+        try (Session session = new Session(config, Map.of(), new PrintWriter(Writer.nullWriter(), true), false);
+                Consumer<ByteBuffer, ByteBuffer> consumer = session.kafka().consumer(Map.of(), "warmup")) {
+            var unused = session.kafka().admin().describeTopics(List.of("t"));
+            consumer.subscribe(List.of("t"));
+            consumer.poll(Duration.ofMillis(50));
+            TableFeed feed = session.config().feeds().get(0);
+            Table table = session.warehouse().table(feed.table().name());
+            ByteBuffer record = ByteBuffer.wrap(
+                    "{\"id\":1,\"x\":1.5,\"text\":\"a\",\"ts\":\"2024-01-01T00:00:00Z\"}".getBytes(UTF_8));
+            List<Shipment> shipments = new ArrayList<>();
+            try (Landing landing = new Landing(table, feed, session.budget(), shipments::add, letter -> {})) {
+                Cursor cursor =
+                        new Cursor(new LogRange(new TopicPartition("t", 0), "t", 0, 0, 0), OffsetSet.EMPTY, false, 0);
+                landing.track(cursor);
+                for (int offset = 0; offset < 2; offset++) {
+                    landing.offer(new Fetched(cursor, List.of(new ConsumerRecord<>("t", 0, offset, null, record)), 0));
+                    landing.land(false);
+                    landing.flush(false);
+                }
+            }
+            Shipment.merge(shipments).commit(table.staging(), List.of());
+        }
     }
-    Shipment.merge(shipments).commit(table.staging(), List.of());
-  }
-}
 
-private static void loadLibraries() throws IOException {
-  for (String path : System.getProperty("java.class.path").split(File.pathSeparator)) {
-    try (ZipFile jar = new ZipFile(path)) {
-      jar.stream().map(ZipEntry::getName).filter(LOADED_WHOLE.asMatchPredicate()).forEach(Warmup::load);
+    private static void loadLibraries() throws IOException {
+        for (String path : System.getProperty("java.class.path").split(File.pathSeparator)) {
+            try (ZipFile jar = new ZipFile(path)) {
+                jar.stream()
+                        .map(ZipEntry::getName)
+                        .filter(LOADED_WHOLE.asMatchPredicate())
+                        .forEach(Warmup::load);
+            }
+        }
     }
-  }
-}
 
-private static void load(String entry) {
-  try {
-    Class.forName(entry.substring(0, entry.length() - ".class".length()).replace('/', '.'), false, Warmup.class.getClassLoader());
-  } catch (ClassNotFoundException | LinkageError e) {
-    // It needs an optional library, so Weir never uses it.
-  }
-}
+    private static void load(String entry) {
+        try {
+            Class.forName(
+                    entry.substring(0, entry.length() - ".class".length()).replace('/', '.'),
+                    false,
+                    Warmup.class.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError e) {
+            // It needs an optional library, so Weir never uses it.
+        }
+    }
 }

@@ -10,13 +10,9 @@ import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.ingest.landing.Fetched;
 import dev.weir.ingest.landing.Landing;
 import dev.weir.ingest.landing.Shipment;
-import dev.weir.table.Staging;
 import dev.weir.table.Table;
-import dev.weir.table.ledger.Append;
-import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.OffsetSet;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -61,7 +57,9 @@ public record DeadLetters(Table table) {
             }
             Shipment shipment = land(letters, patient, budget);
             shipment.commit(table.staging(), replayed);
-for (long version : replayed) { table.store().delete(table.layout().deadLetters(version)); }
+            for (long version : replayed) {
+                table.store().delete(table.layout().deadLetters(version));
+            }
             landed += shipment.rows();
             failed += shipment.deadLetters().size();
         }

@@ -1,8 +1,5 @@
 package dev.weir.sandbox;
 
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.TopicPartition;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
@@ -14,10 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
@@ -73,9 +73,14 @@ public final class KafkaBroker implements AutoCloseable {
             admin.createTopics(List.of(topic)).all().get();
             // The controller answers before the broker has heard of the topic.
             while (!admin.listTopics().names().get().contains(name)) {
-                Thread.sleep(20); }
-// This is retried until every partition has its leader.
-admin.listOffsets(IntStream.range(0, partitions).boxed().collect(toMap(i -> new TopicPartition(name, i), i -> OffsetSpec.latest()))).all().get();
+                Thread.sleep(20);
+            }
+            // This is retried until every partition has its leader.
+            admin.listOffsets(IntStream.range(0, partitions)
+                            .boxed()
+                            .collect(toMap(i -> new TopicPartition(name, i), i -> OffsetSpec.latest())))
+                    .all()
+                    .get();
         } catch (ExecutionException e) {
             throw new IOException("could not create topic " + name, e);
         }

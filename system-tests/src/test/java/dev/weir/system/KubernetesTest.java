@@ -28,7 +28,7 @@ class KubernetesTest {
     private static final Path BASE = Checkout.path("k8s/base");
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
-    private static <T extends HasMetadata> T read(String file) throws IOException {
+    private static HasMetadata read(String file) throws IOException {
         return YAML.unmarshal(Files.readString(BASE.resolve(file)));
     }
 
@@ -105,7 +105,7 @@ class KubernetesTest {
                             .row("SELECT id FROM " + pipeline.table)
                             .equals("1"));
 
-            JobSpec job = KubernetesTest.<CronJob>read("compaction.yaml")
+            JobSpec job = ((CronJob) read("compaction.yaml"))
                     .getSpec()
                     .getJobTemplate()
                     .getSpec();
@@ -119,8 +119,7 @@ class KubernetesTest {
     }
 
     private static WeirProcess startService(Pipeline pipeline, String file) throws Exception {
-        PodSpec pod =
-                KubernetesTest.<Deployment>read(file).getSpec().getTemplate().getSpec();
+        PodSpec pod = ((Deployment) read(file)).getSpec().getTemplate().getSpec();
         WeirProcess process = start(pipeline, pod, 0);
         Container container = pod.getContainers().get(0);
         Await.until(

@@ -13,6 +13,7 @@ import dev.weir.testkit.Checkout;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ class ConfigTest {
         assertThat(feed.maxAge()).hasMinutes(5);
         assertThat(config.metastore().grace()).hasHours(1);
         assertThat(config.warehouse()).isEqualTo(directory.resolve("warehouse").toString());
-        assertThat(config.metricsAddress()).isEqualTo(new InetSocketAddress("127.0.0.1", 9404));
+        assertThat(config.metricsAddress()).isEqualTo(new InetSocketAddress(InetAddress.getLoopbackAddress(), 9404));
     }
 
     @Test

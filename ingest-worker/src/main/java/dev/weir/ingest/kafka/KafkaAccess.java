@@ -75,8 +75,8 @@ public final class KafkaAccess implements AutoCloseable {
     public Producer<byte[], byte[]> producer() {
         Map<String, Object> all = new HashMap<>(
                 Map.of("compression.type", "lz4", "batch.size", "262144", "max.request.size", "33554432"));
-// If a new topic refuses the first batch and takes the second, the first can never be sent.
-all.put("max.in.flight.requests.per.connection", "1");
+        // If a new topic refuses the first batch and takes the second, the first can never be sent.
+        all.put("max.in.flight.requests.per.connection", "1");
         all.putAll(common());
         return create(() -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
     }

@@ -1,14 +1,13 @@
 package dev.weir.ingest.landing;
 
-import java.util.ArrayList;
-import java.io.Closeable;
-
 import dev.weir.columnar.write.SealedFile;
 import dev.weir.table.Staging;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Source;
+import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,19 +70,22 @@ public record Shipment(
     }
 
     /**
- * Stages, commits, publishes and releases it, in one attempt.
- *
- * @param replayed the commits whose dead letters it stands for
- */
-public void commit(Staging staging, List<Long> replayed) throws IOException {
-  try (Closeable unused = this::release) {
-    List<DataFile> files = new ArrayList<>();
-    for (Parcel parcel : parcels) { files.add(parcel.stage(staging)); }
-    staging.publish(staging.commit(new Append(layout, files, stageDeadLetters(staging), sources, tombstones, replayed, List.of())));
-  }
-}
+     * Stages, commits, publishes and releases it, in one attempt.
+     *
+     * @param replayed the commits whose dead letters it stands for
+     */
+    public void commit(Staging staging, List<Long> replayed) throws IOException {
+        try (Closeable unused = this::release) {
+            List<DataFile> files = new ArrayList<>();
+            for (Parcel parcel : parcels) {
+                files.add(parcel.stage(staging));
+            }
+            staging.publish(staging.commit(
+                    new Append(layout, files, stageDeadLetters(staging), sources, tombstones, replayed, List.of())));
+        }
+    }
 
-/** Frees its memory and spill files. */
+    /** Frees its memory and spill files. */
     public void release() throws IOException {
         for (Parcel parcel : parcels) {
             parcel.file.close();
