@@ -116,8 +116,8 @@ public final class Config {
                     .check(() -> URI.create(text.startsWith("thrift://") ? text : "thrift://" + text)));
         }
         Duration grace = given.get(GRACE);
-Map<String, String> properties = given.getOr(METASTORE_PROPERTIES, Map.of());
-return given.at(METASTORE_PROPERTIES).check(() -> new MetastoreSettings(uris, grace, properties));
+        Map<String, String> properties = given.getOr(METASTORE_PROPERTIES, Map.of());
+        return given.at(METASTORE_PROPERTIES).check(() -> new MetastoreSettings(uris, grace, properties));
     }
 
     private static String location(Value value) {
