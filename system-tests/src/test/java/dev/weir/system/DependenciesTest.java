@@ -40,7 +40,7 @@ class DependenciesTest {
     @ParameterizedTest
     @CsvSource({
         "org.apache.kafka, ingest cli sandbox",
-        "org.apache.hadoop.hive, sync sandbox",
+        "org.apache.hadoop.hive.metastore, sync sandbox",
         "org.apache.hadoop.fs, table.store sandbox sql",
         "java.sql, sql sandbox testkit",
         "picocli, cli sandbox",

@@ -2,7 +2,6 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.Await;
 import dev.weir.testkit.Checkout;
@@ -34,10 +33,10 @@ class KubernetesTest {
 
     @Test
     void everyManifestIsListedAndHasOnlyKnownFields() throws Exception {
-        List<String> listed = new ArrayList<>();
-        YAML.unmarshal(Files.readString(BASE.resolve("kustomization.yaml")), JsonNode.class)
-                .path("resources")
-                .forEach(name -> listed.add(name.asText()));
+        List<String> listed = Files.readAllLines(BASE.resolve("kustomization.yaml")).stream()
+                .filter(line -> line.matches(" +- \\S+\\.yaml"))
+                .map(line -> line.strip().substring(2))
+                .toList();
         assertThat(BASE.toFile().list())
                 .filteredOn(name -> !name.matches("kustomization.yaml|weir.yaml"))
                 .containsExactlyInAnyOrderElementsOf(listed);

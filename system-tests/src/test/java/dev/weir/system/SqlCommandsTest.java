@@ -109,18 +109,18 @@ class SqlCommandsTest {
     void updatesATableSeveralTimesTheHeap() throws Exception {
         weir.config("warehouse: warehouse\n");
         sql(
-                "CREATE TABLE @ AS SELECT i AS id, md5(i::VARCHAR) || md5((-i)::VARCHAR) AS text, 0 AS n FROM range(3000000) r(i)");
+                "CREATE TABLE @ AS SELECT i AS id, md5(i::VARCHAR) || md5((-i)::VARCHAR) AS text, 0 AS n FROM range(5000000) r(i)");
         assertThat(weir.files().stream()
                         .mapToLong(file -> file.toFile().length())
                         .sum())
-                .isGreaterThan(3 * (56L << 20));
+                .isGreaterThan(3 * (96L << 20));
         weir.startWith(
-                        "-Xmx56m",
+                        "-Xmx96m",
                         "sql",
                         "UPDATE " + weir.table + " SET n = 1 WHERE id % 100 = 0; DELETE FROM " + weir.table
                                 + " WHERE id = 1")
                 .output();
         assertThat(weir.row("SELECT count(*), sum(n), count(*) FILTER (left(text, 32) <> md5(id::VARCHAR)) FROM t"))
-                .isEqualTo("2999999|30000|0");
+                .isEqualTo("4999999|50000|0");
     }
 }
