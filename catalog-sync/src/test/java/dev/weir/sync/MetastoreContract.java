@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.columnar.type.StructType;
 import dev.weir.sandbox.Loopback;
-import dev.weir.sync.catalog.ColumnSummary;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.table.Warehouse;
+import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Drop;
 import dev.weir.table.partition.PartitionPath;

@@ -6,10 +6,9 @@ import dev.weir.sql.SqlSession;
 import dev.weir.sql.output.JsonOutput;
 import dev.weir.sql.output.Output;
 import dev.weir.sql.output.TableOutput;
-import dev.weir.sync.catalog.ColumnSummary;
 import dev.weir.table.Table;
+import dev.weir.table.definition.ColumnSummary;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
@@ -73,18 +72,7 @@ public record CatalogReaders(Session session) implements Readers {
     }
 
     @Override
-    public void putStatistics(Table table, Map<String, ColumnStatistics> columns) throws IOException {
-        Map<String, ColumnSummary> summaries = new LinkedHashMap<>();
-        columns.forEach((name, column) -> summaries.put(
-                name,
-                new ColumnSummary(
-                        column.nulls(),
-                        column.distinct(),
-                        column.min(),
-                        column.max(),
-                        column.maxLength(),
-                        column.averageLength(),
-                        column.trues())));
-        session.catalog().putStatistics(table, summaries);
+    public void putStatistics(Table table, Map<String, ColumnSummary> columns) throws IOException {
+        session.catalog().putStatistics(table, columns);
     }
 }

@@ -75,7 +75,7 @@ class RewriteTest {
         return new Workbench(directory, 1L << 30).write(columns, WriteOptions.DEFAULT.withFileBytes(size), series -> {
             Splicer splicer = new Splicer(series);
             for (Path input : inputs) {
-                try (ParquetFile file = Workbench.open(input)) {
+                try (ParquetFile file = ParquetFile.open(input)) {
                     splicer.append(file);
                 }
             }
@@ -160,7 +160,7 @@ class RewriteTest {
         Workbench bench = new Workbench(directory, 1L << 30);
         WriteOptions options = new WriteOptions(1L << 30, Compression.SNAPPY, TimestampEncoding.INT96, List.of("c2"));
         List<Path> original = bench.write(table, options);
-        try (ParquetFile file = Workbench.open(original.get(0))) {
+        try (ParquetFile file = ParquetFile.open(original.get(0))) {
             List<Path> copy = bench.write(table.columns, options, series -> {
                 ColumnKeeper keeper = new ColumnKeeper(file);
                 for (int i = 0; i < table.columns.size(); i++) {

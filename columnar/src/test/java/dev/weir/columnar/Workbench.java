@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.parquet.io.LocalInputFile;
 
 /** Weir's writer and reader, over one directory. */
 public final class Workbench {
@@ -75,14 +74,10 @@ public final class Workbench {
         return batches;
     }
 
-    public static ParquetFile open(Path file) throws IOException {
-        return ParquetFile.open(new LocalInputFile(file), file.toString());
-    }
-
     public static List<String> read(List<Path> files, StructType columns) throws IOException {
         List<String> rows = new ArrayList<>();
         for (Path path : files) {
-            try (ParquetFile file = open(path)) {
+            try (ParquetFile file = ParquetFile.open(path)) {
                 BatchReader reader = new BatchReader(file, columns);
                 while (reader.next()) {
                     for (int row = 0; row < reader.batch().size; row++) {

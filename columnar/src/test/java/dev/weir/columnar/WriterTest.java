@@ -131,7 +131,7 @@ class WriterTest {
             assertThat(chunk.getEncodingStats().usesV2Pages()).isFalse();
             assertThat(chunk.getOffsetIndexReference()).isNotNull();
         }
-        try (ParquetFile parquet = Workbench.open(file)) {
+        try (ParquetFile parquet = ParquetFile.open(file)) {
             assertThat(parquet.footer().column_orders)
                     .allMatch(order -> order.isSetTYPE_ORDER() || !order.isSetIEEE_754_TOTAL_ORDER());
         }

@@ -12,9 +12,9 @@ import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.columnar.write.SealedFile;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.compactor.rewrite.CrossCheck;
-import dev.weir.compactor.rewrite.Parallel;
 import dev.weir.compactor.rewrite.PendingRewrite;
 import dev.weir.compactor.rewrite.SortOrder;
+import dev.weir.table.Parallel;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Rewrite;
 import java.io.BufferedOutputStream;
@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import org.apache.parquet.io.LocalInputFile;
 
 /** Writes the rows of some files of one partition again, as few files. */
 final class Packer {
@@ -122,7 +121,7 @@ final class Packer {
                         OutputStream out = new BufferedOutputStream(Files.newOutputStream(path))) {
                     last.writeTo(out);
                 }
-                try (ParquetFile last = ParquetFile.open(new LocalInputFile(path), path.toString())) {
+                try (ParquetFile last = ParquetFile.open(path)) {
                     other.splicer.append(last);
                 }
             } finally {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.kafka.KafkaUnavailableException;
 import dev.weir.ingest.landing.Shipment;
+import dev.weir.table.Parallel;
 import dev.weir.table.Staging;
 import dev.weir.table.Table;
 import dev.weir.table.ledger.Append;
@@ -19,11 +20,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -42,7 +40,7 @@ final class Committer implements AutoCloseable {
     private final Runnable onCommit;
     private final Outage outage;
     private final ExecutorService thread;
-    private final ThreadPoolExecutor uploads;
+
     private final List<Shipment> queue = new ArrayList<>();
     private int unfinished;
     private @Nullable Exception failure;
@@ -58,14 +56,6 @@ final class Committer implements AutoCloseable {
         this.onCommit = onCommit;
         this.outage = new Outage(table);
         this.thread = Executors.newSingleThreadExecutor(IngestWorker.daemon("commit-" + table));
-        this.uploads = new ThreadPoolExecutor(
-                PARALLEL_UPLOADS,
-                PARALLEL_UPLOADS,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                IngestWorker.daemon("upload-" + table));
-        uploads.allowCoreThreadTimeOut(true);
     }
 
     synchronized void submit(Shipment shipment) {
@@ -173,12 +163,12 @@ final class Committer implements AutoCloseable {
     }
 
     private DataFile[] stageMissing(List<Shipment.Parcel> parcels, DataFile[] files) throws IOException {
-        List<Callable<DataFile>> tasks = IntStream.range(0, files.length)
+        List<Integer> missing = IntStream.range(0, files.length)
                 .filter(i -> files[i] == null)
-                .<Callable<DataFile>>mapToObj(
-                        i -> () -> files[i] = parcels.get(i).stage(table.staging()))
+                .boxed()
                 .toList();
-        Tasks.all(uploads, tasks);
+        Parallel.forEach(
+                missing, PARALLEL_UPLOADS, i -> files[i] = parcels.get(i).stage(table.staging()));
         return files;
     }
 
@@ -200,6 +190,5 @@ final class Committer implements AutoCloseable {
     @Override
     public void close() {
         thread.shutdownNow();
-        uploads.shutdownNow();
     }
 }

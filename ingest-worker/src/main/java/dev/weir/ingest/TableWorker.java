@@ -14,6 +14,7 @@ import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Head;
 import io.micrometer.core.instrument.binder.kafka.KafkaClientMetrics;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -356,7 +358,17 @@ final class TableWorker implements ConsumerRebalanceListener {
     private void awaitDecoder() throws IOException {
         Future<?> last = decoding;
         decoding = CompletableFuture.completedFuture(null);
-        Tasks.await(last);
+        try {
+            last.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException cause) {
+                throw cause;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
+        }
     }
 
     /** Commits what has been read. What cannot be committed stays in Kafka for whoever reads next. */

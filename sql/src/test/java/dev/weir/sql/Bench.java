@@ -13,6 +13,7 @@ import dev.weir.sql.output.Report;
 import dev.weir.sync.CatalogSync;
 import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
+import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
@@ -35,7 +36,7 @@ public final class Bench implements AutoCloseable {
     public final MemoryBudget budget;
     public final CatalogSync sync;
     public final Map<TableName, TableSettings> settings = new HashMap<>();
-    public final Map<String, Readers.ColumnStatistics> statistics = new HashMap<>();
+    public final Map<String, ColumnSummary> statistics = new HashMap<>();
 
     public Bench(Path root) {
         this.root = root;
@@ -65,7 +66,7 @@ public final class Bench implements AutoCloseable {
                     }
 
                     @Override
-                    public void putStatistics(Table table, Map<String, ColumnStatistics> columns) {
+                    public void putStatistics(Table table, Map<String, ColumnSummary> columns) {
                         statistics.putAll(columns);
                     }
                 },

@@ -3,7 +3,7 @@ package dev.weir.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.compactor.Outcome;
-import dev.weir.compactor.rewrite.Parallel;
+import dev.weir.table.Parallel;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Path;

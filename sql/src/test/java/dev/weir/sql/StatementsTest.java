@@ -11,6 +11,7 @@ import dev.weir.sql.output.JsonOutput;
 import dev.weir.sql.output.Output;
 import dev.weir.sql.output.TableOutput;
 import dev.weir.sql.write.Mutation;
+import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
@@ -162,8 +163,7 @@ ALTER TABLE t_temp RENAME TO t;""");
         assertThat(sql("DESCRIBE t")).contains("amount|decimal(30,4)|", "y|int|partition");
         assertThat(sql("SHOW FILES IN t PARTITION (y = 2027)")).hasSize(1);
         sql("COMPUTE STATS t");
-        assertThat(bench.statistics.get("amount"))
-                .isEqualTo(new Readers.ColumnStatistics(1, 2, "1.5000", "4.0000", 0, 0, 0));
+        assertThat(bench.statistics.get("amount")).isEqualTo(new ColumnSummary(1, 2, "1.5000", "4.0000", 0, 0, 0));
     }
 
     @Test

@@ -66,10 +66,7 @@ public final class Attacher {
         }
         List<DirectoryTable.Found> files = directory.read(listed == null);
         TableDefinition shape = listed == null ? directory.infer(files) : definitionOf(listed);
-        TableDefinition definition = new TableDefinition(
-                shape.columns(),
-                shape.partitionBy(),
-                shape.timeZone(),
+        TableDefinition definition = shape.withProperties(
                 listed == null
                         ? Map.of(TableDefinition.ATTACHED, "true")
                         : Map.of(TableDefinition.ATTACHED, "true", TableDefinition.LISTED_ONLY, "true"));

@@ -4,7 +4,7 @@ import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
-import dev.weir.sync.catalog.ColumnSummary;
+import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;

@@ -27,7 +27,7 @@ interface Conversion {
     static Conversion between(SchemaElement leaf, DataType wanted, boolean hybridCalendar) throws IOException {
         DataType stored = LeafTypes.hiveType(leaf);
         Physical physical = LeafTypes.physical(leaf);
-        if (wanted instanceof DecimalType decimal && (stored instanceof DecimalType || isInteger(stored))) {
+        if (wanted instanceof DecimalType decimal && (stored instanceof DecimalType || stored.isInteger())) {
             return toDecimal(leaf, stored instanceof DecimalType from ? from : new DecimalType(20, 0), decimal);
         }
         if (stored == wanted && (stored == Primitive.TIMESTAMP || stored == Primitive.DATE)) {
@@ -39,14 +39,14 @@ interface Conversion {
         if (storedText && (wanted.isText() || wanted == Primitive.BINARY)) {
             return NONE;
         }
-        if (isInteger(stored) && isInteger(wanted)) {
+        if (stored.isInteger() && wanted.isInteger()) {
             return toInteger(leaf, (Primitive) stored, (Primitive) wanted);
         }
         if (wanted == Primitive.DOUBLE && stored == Primitive.FLOAT) {
             return (value, page, target) -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) value));
         }
         if (wanted == Primitive.DOUBLE
-                && isInteger(stored)
+                && stored.isInteger()
                 && physical.kind() == Physical.Kind.INT32
                 && !LeafTypes.isUnsigned(leaf)) {
             return (value, page, target) -> Double.doubleToRawLongBits((double) value);
@@ -55,10 +55,6 @@ interface Conversion {
             return NONE;
         }
         throw new IOException("column " + leaf.name + " is " + stored + " there, but " + wanted + " in the table");
-    }
-
-    private static boolean isInteger(DataType type) {
-        return type instanceof Primitive primitive && primitive.isInteger();
     }
 
     private static Conversion toInteger(SchemaElement leaf, Primitive stored, Primitive wanted) {

@@ -11,6 +11,7 @@ import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.format.FileMetaData;
@@ -18,6 +19,7 @@ import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,10 @@ public final class ParquetFile implements Closeable {
     /** @param name for messages */
     public static ParquetFile open(InputFile file, String name) throws IOException {
         return open(file, name, false);
+    }
+
+    public static ParquetFile open(Path local) throws IOException {
+        return open(new LocalInputFile(local), local.toString());
     }
 
     /** Fetches no more than it must. */

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
-import org.apache.parquet.io.LocalInputFile;
 
 /** An external merge sort, whose runs are Parquet files on scratch disk. */
 public final class Sorter implements Closeable {
@@ -126,7 +125,7 @@ public final class Sorter implements Closeable {
         try {
             PriorityQueue<Cursor> queue = new PriorityQueue<>(this::compare);
             for (Path run : runs.stream().limit(count).toList()) {
-                files.add(ParquetFile.open(new LocalInputFile(run), run.toString()));
+                files.add(ParquetFile.open(run));
                 Cursor cursor = new Cursor(new BatchReader(files.get(files.size() - 1), columns));
                 if (cursor.advance(order)) {
                     queue.add(cursor);

@@ -16,6 +16,10 @@ public sealed interface DataType permits Primitive, DecimalType, CharType, Array
         return this instanceof ArrayType || this instanceof MapType || this instanceof StructType;
     }
 
+    default boolean isInteger() {
+        return false;
+    }
+
     default boolean isText() {
         return this == Primitive.STRING || this instanceof CharType;
     }

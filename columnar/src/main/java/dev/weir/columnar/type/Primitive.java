@@ -16,6 +16,7 @@ public enum Primitive implements DataType {
     STRING,
     BINARY;
 
+    @Override
     public boolean isInteger() {
         return this == TINYINT || this == SMALLINT || this == INT || this == BIGINT;
     }

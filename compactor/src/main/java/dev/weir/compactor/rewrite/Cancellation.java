@@ -10,10 +10,6 @@ public final class Cancellation {
         cancelled = true;
     }
 
-    public boolean isCancelled() {
-        return cancelled;
-    }
-
     public void check() {
         if (cancelled) {
             throw new CancellationException("cancelled");

@@ -96,30 +96,20 @@ public final class PendingRewrite implements Closeable {
     /** @param sortedBy see {@link DataFile#sortedBy} */
     public FileSeries.Sink sink(String partition, @Nullable String sortedBy) {
         return file -> {
-            String name = table.uniqueName() + FileNames.PARQUET;
-            String path = table.layout().side(generation(), partition) + "/" + name;
-            synchronized (this) {
-                written.add(path);
-            }
+            String name = reserve(partition);
+            String path = path(partition, name);
             long bytes;
             try (OutputStream out = table.store().create(path, file.maxBytes())) {
                 bytes = file.writeTo(out);
             }
-            synchronized (this) {
-                draft(partition)
-                        .added
-                        .add(new DataFile(partition, name, bytes, file.rows(), generation(), sortedBy, null));
-            }
+            add(new DataFile(partition, name, bytes, file.rows(), generation(), sortedBy, null));
         };
     }
 
     /** Adds a file of another table as it is. */
     public void copy(TableView from, DataFile file) throws IOException {
-        String name = table.uniqueName() + FileNames.PARQUET;
-        String path = table.layout().side(generation(), file.partition()) + "/" + name;
-        synchronized (this) {
-            written.add(path);
-        }
+        String name = reserve(file.partition());
+        String path = path(file.partition(), name);
         from.access(file, source -> {
             if (from.table().store() != table.store()) {
                 try (InputStream in = from.table().store().open(source).newStream();
@@ -131,12 +121,22 @@ public final class PendingRewrite implements Closeable {
             }
             return path;
         });
-        synchronized (this) {
-            draft(file.partition())
-                    .added
-                    .add(new DataFile(
-                            file.partition(), name, file.bytes(), file.rows(), generation(), file.sortedBy(), null));
-        }
+        add(new DataFile(file.partition(), name, file.bytes(), file.rows(), generation(), file.sortedBy(), null));
+    }
+
+    /** Names a new file, which closing without a commit will delete. */
+    private synchronized String reserve(String partition) throws IOException {
+        String name = table.uniqueName() + FileNames.PARQUET;
+        written.add(path(partition, name));
+        return name;
+    }
+
+    private String path(String partition, String name) throws IOException {
+        return table.layout().side(generation(), partition) + "/" + name;
+    }
+
+    private synchronized void add(DataFile file) {
+        draft(file.partition()).added.add(file);
     }
 
     public synchronized List<DataFile> added() {
@@ -159,7 +159,7 @@ public final class PendingRewrite implements Closeable {
             return;
         }
         for (DataFile file : added()) {
-            String path = table.layout().side(generation(), file.partition()) + "/" + file.name();
+            String path = path(file.partition(), file.name());
             try (ParquetFile output = ParquetFile.openFooter(table.store().open(path), path)) {
                 CrossCheck.requireRows(output, file.rows());
                 check.addOutput(output);

@@ -137,8 +137,8 @@ public final class Target {
     }
 
     private boolean isSameKind(DataType source) {
-        if (source instanceof Primitive primitive && primitive.isInteger()) {
-            return (type instanceof Primitive own && own.isInteger())
+        if (source.isInteger()) {
+            return type.isInteger()
                     || type instanceof DecimalType
                     || type == Primitive.FLOAT
                     || type == Primitive.DOUBLE;

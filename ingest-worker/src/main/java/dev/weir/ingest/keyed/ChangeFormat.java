@@ -74,7 +74,7 @@ public final class ChangeFormat implements RecordFormat {
                     + new TreeMap<>(definition.properties())
                     + "; put key, version and envelope back, or land the topic in a new table");
         }
-        return new TableDefinition(definition.columns(), definition.partitionBy(), definition.timeZone(), wanted);
+        return definition.withProperties(wanted);
     }
 
     @Override

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.columnar.type.Field;
-import dev.weir.columnar.type.Primitive;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Payload;
 import dev.weir.formats.change.Document;
@@ -81,8 +80,7 @@ final class RecordKeys {
                 headers.put(header.key().replace(".key.", ".value."), header.value());
             }
         });
-        boolean binaryInteger = column.type() instanceof Primitive type
-                && type.isInteger()
+        boolean binaryInteger = column.type().isInteger()
                 && (bytes.length == Long.BYTES || bytes.length == Integer.BYTES)
                 && !new String(bytes, StandardCharsets.ISO_8859_1).matches("\"?-?\\d+\"?|\\{.*}");
         // Schema ids start at 1, so five zero bytes begin a long.

@@ -174,11 +174,7 @@ public final class Landing implements Closeable {
             return true;
         }
         try {
-            if (payload.length() > Limits.RECORD_BYTES) {
-                throw new BadRecordException(
-                        BadRecordException.Kind.LIMIT,
-                        "the record has " + payload.length() + " bytes, and the limit is " + Limits.RECORD_BYTES);
-            }
+            Limits.checkSize(payload);
             RowBatch batch = rows;
             if (batch == null || !batch.add(cursor, record, payload)) {
                 if (sampled == 0) {

@@ -75,11 +75,11 @@ public final class Assignment {
         if (to.isNested()) {
             return to.getClass() == from.getClass();
         }
-        if (isInteger(to)) {
-            return isInteger(from) && (from != Primitive.BIGINT || to == from);
+        if (to.isInteger()) {
+            return from.isInteger() && (from != Primitive.BIGINT || to == from);
         }
         if (to instanceof DecimalType || isFloating(to)) {
-            return isInteger(from)
+            return from.isInteger()
                     || from instanceof DecimalType
                     || (isFloating(from) && (to != Primitive.FLOAT || from == to));
         }
@@ -91,10 +91,6 @@ public final class Assignment {
 
     private static String unless(String fits, String value, String problem) {
         return "CASE WHEN " + fits + " THEN " + value + " ELSE error(" + Sql.text(problem) + ") END";
-    }
-
-    private static boolean isInteger(DataType type) {
-        return type instanceof Primitive primitive && primitive.isInteger();
     }
 
     private static boolean isFloating(DataType type) {

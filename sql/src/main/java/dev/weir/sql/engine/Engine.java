@@ -2,7 +2,6 @@ package dev.weir.sql.engine;
 
 import dev.weir.columnar.Scratch;
 import dev.weir.columnar.WeirException;
-import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.compactor.rewrite.Cancellation;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -20,7 +19,6 @@ import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.parquet.io.LocalInputFile;
 import org.jspecify.annotations.Nullable;
 
 /** A DuckDB of one statement's own, started on first use. It reads and spills in a scratch directory, and reaches no network. */
@@ -111,10 +109,6 @@ public final class Engine implements Closeable {
                 + " (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + rowsPerGroup
                 + ")");
         return file;
-    }
-
-    public static ParquetFile open(Path file) throws IOException {
-        return ParquetFile.open(new LocalInputFile(file), file.toString());
     }
 
     /** Safe from any thread. */

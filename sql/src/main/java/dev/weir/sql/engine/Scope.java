@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.type.StructType;
-import dev.weir.compactor.rewrite.Parallel;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.syntax.Token;
 import dev.weir.sql.syntax.Tokens;
+import dev.weir.table.Parallel;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;

@@ -8,12 +8,11 @@ import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.compactor.Compactor;
-import dev.weir.compactor.rewrite.Parallel;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.Context;
-import dev.weir.sql.engine.Engine;
 import dev.weir.sql.engine.Pruner;
 import dev.weir.sql.engine.Sql;
+import dev.weir.table.Parallel;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Partition;
 import java.io.IOException;
@@ -85,7 +84,7 @@ final class KeyProbe {
     /** In Parquet's order and as its statistics hold them, or null if there are too many. */
     private @Nullable List<Object> values(Field column) throws IOException {
         List<Object> values = new ArrayList<>();
-        try (ParquetFile file = Engine.open(context.engine()
+        try (ParquetFile file = ParquetFile.open(context.engine()
                 .export("SELECT DISTINCT " + Sql.name(column.name()) + " FROM " + wanted + " ORDER BY 1", MAX_KEYS))) {
             if (file.rows() > MAX_KEYS) {
                 return null;

@@ -220,8 +220,7 @@ public final class KeyedMerge {
         Map<String, String> properties = new HashMap<>(definition.properties());
         properties.put(
                 ChangeTable.MERGED_THROUGH, Long.toString(changes.snapshot().version()));
-        mutation.define(
-                new TableDefinition(definition.columns(), definition.partitionBy(), definition.timeZone(), properties));
+        mutation.define(definition.withProperties(properties));
         Report report = mutation.commit(Rewrite.Operation.MERGE);
         return new Report(
                 report.statement(),

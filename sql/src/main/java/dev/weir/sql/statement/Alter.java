@@ -9,7 +9,6 @@ import dev.weir.columnar.write.BufferPool;
 import dev.weir.columnar.write.FileSeries;
 import dev.weir.compactor.Compactor;
 import dev.weir.compactor.rewrite.CrossCheck;
-import dev.weir.compactor.rewrite.Parallel;
 import dev.weir.compactor.rewrite.PendingRewrite;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.Context;
@@ -19,6 +18,7 @@ import dev.weir.sql.syntax.Tokens;
 import dev.weir.sql.write.Mutation;
 import dev.weir.sql.write.NewTable;
 import dev.weir.sql.write.Widening;
+import dev.weir.table.Parallel;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -75,12 +75,11 @@ final class Alter {
         }
         TableDefinition definition = old.definition();
         Map<String, String> properties = new HashMap<>(definition.properties());
-        properties.remove(NewTable.ATTACHED);
+        properties.remove(TableDefinition.ATTACHED);
         TableView renamed = NewTable.place(context, name, null, false);
         List<DataFile> files = old.snapshot().files().toList();
         try (PendingRewrite rewrite = new PendingRewrite(renamed)) {
-            rewrite.define(new TableDefinition(
-                    definition.columns(), definition.partitionBy(), definition.timeZone(), properties));
+            rewrite.define(definition.withProperties(properties));
             old.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
             Parallel.forEach(files, Compactor.threads(context.budget()), file -> {
                 context.cancellation().check();

@@ -9,11 +9,11 @@ import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.Context;
-import dev.weir.sql.Readers;
 import dev.weir.sql.engine.Sql;
 import dev.weir.sql.output.Report;
 import dev.weir.sql.syntax.Tokens;
 import dev.weir.sql.write.Mutation;
+import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
 import java.util.Iterator;
@@ -49,13 +49,13 @@ final class ComputeStats {
                             ", ",
                             "SELECT ",
                             " FROM " + context.scope().target(view, files).view()));
-            Map<String, Readers.ColumnStatistics> statistics = new LinkedHashMap<>();
+            Map<String, ColumnSummary> statistics = new LinkedHashMap<>();
             context.engine().forEachRow(query, row -> {
                 Iterator<@Nullable String> values = row.iterator();
                 for (Field field : fields) {
                     statistics.put(
                             field.name(),
-                            new Readers.ColumnStatistics(
+                            new ColumnSummary(
                                     (long) number(values),
                                     (long) number(values),
                                     values.next(),

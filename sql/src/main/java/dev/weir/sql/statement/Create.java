@@ -81,7 +81,7 @@ final class Create {
             option(tokens);
         }
         if (external || location != null) {
-            properties.put(NewTable.ATTACHED, "true");
+            properties.put(TableDefinition.ATTACHED, "true");
         }
         String query = null;
         if (tokens.accept("as")) {
@@ -108,7 +108,7 @@ final class Create {
         }
         if (!context.isDryRun()) {
             view.table().ledger().commit(new Define(view.snapshot().head().definedAt(), definition));
-            if (properties.containsKey(NewTable.ATTACHED)) {
+            if (properties.containsKey(TableDefinition.ATTACHED)) {
                 context.readers().adopt(view.table());
             }
         }

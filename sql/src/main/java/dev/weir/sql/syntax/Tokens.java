@@ -166,12 +166,6 @@ public final class Tokens {
         return new Tokens(tokens.subList(from, at));
     }
 
-    public Tokens rest() {
-        Tokens rest = copy();
-        at = tokens.size();
-        return rest;
-    }
-
     /** The clause after this word, which must not be empty, or null if the word does not come next. */
     public @Nullable Tokens clause(String word, String... stops) {
         if (!accept(word)) {

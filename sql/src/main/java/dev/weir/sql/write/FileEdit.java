@@ -11,7 +11,6 @@ import dev.weir.columnar.write.FileSeries;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.compactor.rewrite.PendingRewrite;
 import dev.weir.sql.Context;
-import dev.weir.sql.engine.Engine;
 import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +49,7 @@ final class FileEdit {
         boolean staysSorted = order != null
                 && set.stream().noneMatch(field -> List.of(order.split(",")).contains(field.name()));
         try (ParquetFile input = rewrite.openInput(file);
-                ParquetFile changes = Engine.open(edits);
+                ParquetFile changes = ParquetFile.open(edits);
                 BufferPool pool = new BufferPool(context.budget(), columns, options)) {
             FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), staysSorted ? order : null));
             if (range.deletions() == 0) {

@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a directory for a table that is about to be made. */
 public final class NewTable {
-    /** The property of a table whose files are its owner's, and outlive it. */
-    public static final String ATTACHED = "attached";
 
     private NewTable() {}
 
@@ -61,7 +59,7 @@ public final class NewTable {
     }
 
     public static boolean isAttached(TableDefinition definition) {
-        return "true".equals(definition.properties().get(ATTACHED));
+        return "true".equals(definition.properties().get(TableDefinition.ATTACHED));
     }
 
     /** @param adopts whether files that are already in the default directory are meant to become its rows */

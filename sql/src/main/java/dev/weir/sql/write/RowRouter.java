@@ -15,7 +15,6 @@ import dev.weir.columnar.write.BufferPool;
 import dev.weir.columnar.write.FileSeries;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.Context;
-import dev.weir.sql.engine.Engine;
 import dev.weir.sql.engine.Scope;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
@@ -88,7 +87,7 @@ public final class RowRouter implements Closeable {
     /** @param query its columns have the table's names and types; those left out are null */
     public void addAll(String query) throws IOException {
         Path exported = context.engine().export(query, ROWS_PER_GROUP);
-        try (ParquetFile file = Engine.open(exported)) {
+        try (ParquetFile file = ParquetFile.open(exported)) {
             addAll(file);
         }
         Files.delete(exported);
@@ -119,7 +118,7 @@ public final class RowRouter implements Closeable {
 
     /** The partition that the one row of this query names by its partition columns. */
     public String partitionOf(String query) throws IOException {
-        try (ParquetFile file = Engine.open(context.engine().export(query, ROWS_PER_GROUP))) {
+        try (ParquetFile file = ParquetFile.open(context.engine().export(query, ROWS_PER_GROUP))) {
             BatchReader reader = new BatchReader(file, columns);
             reader.next();
             return respelled(

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableDefinition(
         StructType columns, List<PartitionKey> partitionBy, ZoneId timeZone, Map<String, String> properties) {
-    /** The property of a table whose files were there before its ledger. */
+    /** The property of a table whose files are its owner's, and outlive it. */
     public static final String ATTACHED = "attached";
 
     /** The property of a table in which a directory is a partition only once the metastore lists it. */
@@ -41,6 +41,10 @@ public record TableDefinition(
 
     public TableDefinition withColumns(StructType newColumns) {
         return new TableDefinition(newColumns, partitionBy, timeZone, properties);
+    }
+
+    public TableDefinition withProperties(Map<String, String> newProperties) {
+        return new TableDefinition(columns, partitionBy, timeZone, newProperties);
     }
 
     /** The columns in the files, in the metastore's order. */

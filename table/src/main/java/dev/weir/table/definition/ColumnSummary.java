@@ -1,4 +1,4 @@
-package dev.weir.sync.catalog;
+package dev.weir.table.definition;
 
 import org.jspecify.annotations.Nullable;
 

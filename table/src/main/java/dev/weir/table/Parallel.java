@@ -1,4 +1,4 @@
-package dev.weir.compactor.rewrite;
+package dev.weir.table;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public final class Parallel {
         };
         List<CompletableFuture<Void>> others = new ArrayList<>();
         for (int i = 1; i < Math.min(threads, items.size()); i++) {
-            others.add(CompletableFuture.runAsync(worker, work -> new Thread(work, "weir-rewrite").start()));
+            others.add(CompletableFuture.runAsync(worker, work -> new Thread(work, "weir-task").start()));
         }
         worker.run();
         others.forEach(CompletableFuture::join);
