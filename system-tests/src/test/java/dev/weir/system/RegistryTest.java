@@ -1,0 +1,101 @@
+package dev.weir.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.weir.sandbox.WeirProcess;
+import dev.weir.testkit.Await;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Schemas that a running worker has to fetch or parse. The registry is a mock of Confluent's API. */
+class RegistryTest {
+    private static final String V1 =
+            "{\"type\":\"record\",\"name\":\"r\",\"fields\":[{\"name\":\"id\",\"type\":\"long\"}]}";
+    private static final String V2 = V1.replace("]", ",{\"name\":\"n\",\"type\":\"long\"}]");
+    private static final String INCOMPATIBLE = V1.replace("\"long\"", "{\"type\":\"array\",\"items\":\"long\"}");
+
+    @TempDir
+    Path directory;
+
+    private volatile boolean down;
+
+    @Test
+    void anOutagePausesVersionsShareAFileAndAConflictStopsTheTable() throws Exception {
+        HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        registry.createContext("/schemas/ids/", this::answer);
+        registry.start();
+        try (Pipeline pipeline = new Pipeline(directory, 1)) {
+            pipeline.table("format: avro")
+                    .config(Files.readString(directory.resolve("weir.yaml")) + "registry: {url: \"http://127.0.0.1:"
+                            + registry.getAddress().getPort() + "\"}\n");
+            // After the schema id, Avro writes a small long as twice its value.
+            send(pipeline, 0, 0, 0, 0, 1, 2);
+            send(pipeline, 0, 0, 0, 0, 2, 4, 14);
+            send(pipeline, 0, 0, 0, 0, 1, 6);
+            down = true;
+            WeirProcess worker = pipeline.start("ingest", "--until-caught-up");
+            Await.until("it waits for the registry", () -> worker.stderr().contains("HTTP 503"));
+            down = false;
+            assertThat(worker.output()).contains("landed 3 rows in 1 file").doesNotContain("dead letter");
+            assertThat(pipeline.rows("SELECT id, n FROM t")).containsExactly("1|NULL", "2|7", "3|NULL");
+
+            send(pipeline, 0, 0, 0, 0, 1, 8);
+            send(pipeline, 0, 0, 0, 0, 3, 0);
+            assertThat(pipeline.ingestFailure()).contains("id", "array");
+            assertThat(pipeline.row("SELECT count(*) FROM t")).isEqualTo("4");
+            assertThat(pipeline.status().path("dead_letters").asInt()).isZero();
+        } finally {
+            registry.stop(0);
+        }
+    }
+
+    @Test
+    void landsProtobufFromAListOfTopics() throws Exception {
+        try (Pipeline first = new Pipeline(directory, 1);
+                Pipeline second = new Pipeline(directory, 1)) {
+            Files.writeString(
+                    directory.resolve("r.proto"),
+                    "syntax = \"proto3\"; message R { int64 id = 1; repeated string tags = 2; }");
+            first.table("format: protobuf", "schema: r.proto", "framing: bare");
+            first.config(Files.readString(directory.resolve("weir.yaml"))
+                    .replace("topic: " + first.name, "topic: [" + first.name + ", " + second.name + "]"));
+            send(first, 8, 1, 18, 1, 'a');
+            send(second, 8, 2);
+            first.ingest();
+            assertThat(first.rows("SELECT id, tags FROM t ORDER BY id")).containsExactly("1|[a]", "2|[]");
+        }
+    }
+
+    private static void send(Pipeline pipeline, int... bytes) {
+        ByteArrayOutputStream record = new ByteArrayOutputStream();
+        IntStream.of(bytes).forEach(record::write);
+        Pipeline.sendRecords(Stream.of(new ProducerRecord<>(pipeline.name, record.toByteArray())));
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            int id = Integer.parseInt(exchange.getRequestURI().getPath().replaceAll("\\D", ""));
+            byte[] body = JsonNodeFactory.instance
+                    .objectNode()
+                    .put("schema", List.of(V1, V2, INCOMPATIBLE).get(id - 1))
+                    .toString()
+                    .getBytes(UTF_8);
+            exchange.sendResponseHeaders(down ? 503 : 200, body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
+}
