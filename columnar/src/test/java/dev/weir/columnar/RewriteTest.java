@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericRecordBuilder;
@@ -69,6 +70,60 @@ class RewriteTest {
             assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(output)))
                     .isEmpty();
         }
+    }
+
+    /** Required and optional, with bounds that the index has whole, cut, or spoilt by NaN. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void copiesPlainPagesWithRightStatistics(boolean required) throws IOException {
+        SchemaBuilder.FieldAssembler<Schema> fields = SchemaBuilder.record("r").fields();
+        Schema schema = (required
+                        ? fields.requiredLong("n")
+                                .requiredDouble("d")
+                                .requiredDouble("nan")
+                                .requiredString("s")
+                                .requiredString("long")
+                        : fields.optionalLong("n")
+                                .optionalDouble("d")
+                                .optionalDouble("nan")
+                                .optionalString("s")
+                                .optionalString("long"))
+                .endRecord();
+        Random random = new Random(1);
+        List<Path> inputs = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            inputs.add(directory.resolve("in" + i));
+            try (ParquetWriter<Object> writer = AvroParquetWriter.builder(new LocalOutputFile(inputs.get(i)))
+                    .withSchema(schema)
+                    .withCompressionCodec(CompressionCodecName.SNAPPY)
+                    .withPageRowCountLimit(5000)
+                    .build()) {
+                for (int row = 0; row < 12_000; row++) {
+                    writer.write(new GenericRecordBuilder(schema)
+                            .set("n", required || row % 7 > 0 ? random.nextLong() : null)
+                            .set("d", random.nextGaussian())
+                            .set("nan", i == 1 && row == 6000 ? Double.NaN : random.nextGaussian())
+                            .set("s", "é" + random.nextInt())
+                            .set("long", "x".repeat(70) + random.nextInt())
+                            .build());
+                }
+            }
+        }
+        List<Path> outputs =
+                splice(inputs, StructType.parse("n:bigint,d:double,nan:double,s:string,long:string"), 1L << 30);
+
+        assertThat(Workbench.fingerprint(DUCK, outputs)).isEqualTo(Workbench.fingerprint(DUCK, inputs));
+        assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(outputs.get(0))))
+                .isEmpty();
+        String file = DuckDb.literal(outputs.get(0));
+        for (String column : List.of("n", "d", "s", "long")) {
+            assertThat(DUCK.row("SELECT stats_min_value, stats_max_value, stats_null_count FROM parquet_metadata("
+                            + file + ") WHERE path_in_schema = '" + column + "'"))
+                    .isEqualTo(DUCK.row("SELECT min(c), max(c), count(*) - count(c) FROM (SELECT \"" + column
+                            + "\" c FROM " + file + " ORDER BY random())"));
+        }
+        assertThat(DUCK.row("SELECT count(*) FROM " + file + " WHERE isnan(nan)"))
+                .isEqualTo("1");
     }
 
     private List<Path> splice(List<Path> inputs, StructType columns, long size) throws IOException {

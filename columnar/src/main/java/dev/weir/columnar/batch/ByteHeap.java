@@ -55,6 +55,15 @@ public final class ByteHeap {
         return append(source, 0, source.length);
     }
 
+    public void appendVarint(int value) {
+        reserve(5);
+        int rest = value;
+        for (; rest >= 0x80; rest >>>= 7) {
+            bytes[size++] = (byte) (rest | 0x80);
+        }
+        bytes[size++] = (byte) rest;
+    }
+
     public byte[] copyOf(long slice) {
         return Arrays.copyOfRange(bytes, start(slice), start(slice) + length(slice));
     }

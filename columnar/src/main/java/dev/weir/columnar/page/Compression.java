@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /** The codecs that Weir writes. It also reads raw LZ4. */
@@ -44,6 +45,34 @@ public enum Compression {
             case GZIP -> gzip(raw);
             case NONE -> Arrays.copyOf(raw.bytes, raw.size);
         };
+    }
+
+    /**
+     * What a short prefix and then the contents of some compressed bytes would compress to, or null if the codec has no
+     * way to it that every reader takes.
+     *
+     * @param rawBytes the size of both together, uncompressed
+     */
+    public byte @Nullable [] prepend(byte[] prefix, byte[] in, int from, int length, int rawBytes) {
+        if (prefix.length == 0) {
+            return Arrays.copyOfRange(in, from, from + length);
+        }
+        if (this != SNAPPY) {
+            return null;
+        }
+        // Snappy is a varint of the size, then literals and copies that look back by distance, so a literal can go
+        // first.
+        int elements = from;
+        while (in[elements++] < 0) {}
+        ByteHeap head = new ByteHeap(0);
+        head.appendVarint(rawBytes);
+        head.append(new byte[] {(byte) ((prefix.length - 1) << 2)});
+        head.append(prefix);
+        int rest = from + length - elements;
+        byte[] out = new byte[head.size + rest];
+        System.arraycopy(in, elements, out, head.size, rest);
+        System.arraycopy(head.bytes, 0, out, 0, head.size);
+        return out;
     }
 
     /** Appends exactly {@code rawBytes} to the heap. */

@@ -45,56 +45,68 @@ public final class RunLength {
 
     public static void repeat(int value, int count, int width, ByteHeap out) {
         out.reserve(Long.BYTES * 2);
-        varint(count << 1, out);
+        out.appendVarint(count << 1);
         Words.putInt(out.bytes, out.size, value);
         out.size += (width + 7) / 8;
+    }
+
+    /** The definition levels, behind their length, of a page of an optional column with no nulls. */
+    public static byte[] allPresent(int count) {
+        ByteHeap out = new ByteHeap(0);
+        out.size = Integer.BYTES;
+        repeat(1, count, 1, out);
+        Words.putInt(out.bytes, 0, out.size - Integer.BYTES);
+        return Arrays.copyOf(out.bytes, out.size);
     }
 
     private static void pack(char[] values, int from, int to, int width, ByteHeap out) {
         if (from == to) {
             return;
         }
-        int groups = (to - from + GROUP - 1) / GROUP;
-        varint(groups << 1 | 1, out);
-        byte[] bytes = out.bytes;
-        int at = out.size;
-        long word = 0;
-        int bits = 0;
-        for (int i = from; i < to; i++) {
-            long value = values[i];
-            word |= value << bits;
-            bits += width;
-            if (bits >= Long.SIZE) {
-                Words.putLong(bytes, at, word);
-                at += Long.BYTES;
-                bits -= Long.SIZE;
-                word = value >>> (width - bits);
-            }
+        int whole = (to - from) / GROUP;
+        int rest = (to - from) % GROUP;
+        out.appendVarint((whole + Integer.signum(rest)) << 1 | 1);
+        packGroups(values, from, whole, width, out);
+        if (rest > 0) {
+            packGroups(Arrays.copyOf(Arrays.copyOfRange(values, to - rest, to), GROUP), 0, 1, width, out);
         }
-        Words.putLong(bytes, at, word);
-        out.size += groups * width;
-        Arrays.fill(bytes, Math.min(at + Long.BYTES, out.size), out.size, (byte) 0);
     }
 
-    private static void varint(int value, ByteHeap out) {
-        int rest = value;
-        for (; rest >= 0x80; rest >>>= 7) {
-            out.bytes[out.size++] = (byte) (rest | 0x80);
+    /** Four values fill at most a word, and what a store writes past its group the next one overwrites. */
+    private static void packGroups(char[] values, int from, int groups, int width, ByteHeap out) {
+        byte[] bytes = out.bytes;
+        int at = out.size;
+        int half = 4 * width;
+        for (int i = from, end = from + groups * GROUP; i < end; i += GROUP, at += width) {
+            long low = values[i] | (values[i + 1] | (values[i + 2] | (long) values[i + 3] << width) << width) << width;
+            long high =
+                    values[i + 4] | (values[i + 5] | (values[i + 6] | (long) values[i + 7] << width) << width) << width;
+            Words.putLong(bytes, at, low | high << 1 << (half - 1));
+            Words.putLong(bytes, at + Long.BYTES, high >>> (Long.SIZE - half));
         }
-        out.bytes[out.size++] = (byte) rest;
+        out.size = at;
+    }
+
+    /** Whether the range starts with this level repeated so many times, as a page with no nulls does. */
+    public static boolean isOneRun(byte[] in, int from, int to, int level, int count) {
+        int header = 0;
+        int at = from;
+        for (int shift = 0; at < to && (shift == 0 || in[at - 1] < 0); shift += 7) {
+            header |= (in[at++] & 0x7F) << shift;
+        }
+        return header == count << 1 && at < to && level < 0x80 && in[at] == level;
     }
 
     /**
      * Reads {@code count} values from a range that a heap's slack follows.
      *
-     * @return whether they were one repeated run
+     * @return the greatest, unsigned
      */
-    public static boolean decode(byte[] in, int from, int to, int width, int[] values, int count) throws IOException {
+    public static int decode(byte[] in, int from, int to, int width, int[] values, int count) throws IOException {
         int at = from;
-        int runs = 0;
-        int header = 0;
-        for (int done = 0; done < count; runs++) {
-            header = 0;
+        long greatest = 0;
+        for (int done = 0; done < count; ) {
+            int header = 0;
             for (int shift = 0; shift == 0 || in[at - 1] < 0; shift += 7) {
                 header |= (in[at++] & 0x7F) << shift;
             }
@@ -106,21 +118,49 @@ public final class RunLength {
                 throw new IOException("a page's runs are damaged");
             }
             if (packed) {
-                unpack(in, at, width, values, done, length);
+                int groups = width <= Character.SIZE ? length / GROUP : 0;
+                greatest = Math.max(greatest, unpackGroups(in, at, width, values, done, groups));
+                greatest = Math.max(
+                        greatest, unpack(in, at + groups * width, width, values, done + groups * GROUP, done + length));
             } else {
-                Arrays.fill(values, done, done + length, (int) (Words.getLong(in, at) & ((1L << width) - 1)));
+                long value = Words.getLong(in, at) & ((1L << width) - 1);
+                Arrays.fill(values, done, done + length, (int) value);
+                greatest = Math.max(greatest, value);
             }
             at += bytes;
             done += length;
         }
-        return runs == 1 && (header & 1) == 0;
+        return (int) greatest;
     }
 
-    private static void unpack(byte[] in, int at, int width, int[] values, int from, int count) {
+    private static int unpackGroups(byte[] in, int start, int width, int[] values, int from, int groups) {
+        int mask = (1 << width) - 1;
+        int greatest = 0;
+        long bit = (long) start * Byte.SIZE;
+        for (int i = from, end = from + groups * GROUP; i < end; i += 4, bit += 4L * width) {
+            long word = Words.getLong(in, (int) (bit >>> 3)) >>> (bit & 7);
+            int first = (int) word & mask;
+            int second = (int) (word >>> width) & mask;
+            int third = (int) (word >>> (2 * width)) & mask;
+            int fourth = (int) (word >>> (3 * width)) & mask;
+            values[i] = first;
+            values[i + 1] = second;
+            values[i + 2] = third;
+            values[i + 3] = fourth;
+            greatest = Math.max(greatest, Math.max(Math.max(first, second), Math.max(third, fourth)));
+        }
+        return greatest;
+    }
+
+    private static long unpack(byte[] in, int at, int width, int[] values, int from, int to) {
         long mask = (1L << width) - 1;
         long bit = (long) at * Byte.SIZE;
-        for (int i = from, end = from + count; i < end; i++, bit += width) {
-            values[i] = (int) ((Words.getLong(in, (int) (bit >>> 3)) >>> (bit & 7)) & mask);
+        long greatest = 0;
+        for (int i = from; i < to; i++, bit += width) {
+            long value = (Words.getLong(in, (int) (bit >>> 3)) >>> (bit & 7)) & mask;
+            values[i] = (int) value;
+            greatest = Math.max(greatest, value);
         }
+        return greatest;
     }
 }

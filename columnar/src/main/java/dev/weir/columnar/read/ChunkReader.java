@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.columnar.batch.ByteHeap;
 import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.PageSummary;
 import dev.weir.columnar.page.Physical;
 import dev.weir.columnar.page.RunLength;
 import dev.weir.columnar.page.Shreds;
+import dev.weir.columnar.page.StoredPage;
 import dev.weir.columnar.page.Words;
 import dev.weir.columnar.type.DataType;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.Optional;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -30,15 +33,23 @@ public final class ChunkReader {
     private @Nullable Shreds dictionary;
     private PageHeader header = new PageHeader();
     private long entriesLeft;
+    private int pageNumber;
+    private @Nullable PageIndex index;
 
     private record Chunk(
-            ParquetFile file, FileColumn.Leaf leaf, Physical physical, CompressionCodec codec, PageSource pages) {}
+            ParquetFile file, FileColumn.Leaf leaf, Physical physical, ColumnChunk stored, PageSource pages) {
+        CompressionCodec codec() {
+            return stored.meta_data.codec;
+        }
+    }
 
     public void open(ParquetFile file, RowGroup group, FileColumn.Leaf leaf) {
-        ColumnMetaData metadata = file.parse(() -> requireNonNull(group.columns.get(leaf.index()).meta_data));
-        chunk = new Chunk(
-                file, leaf, LeafTypes.physical(leaf.element()), metadata.codec, new PageSource(file, metadata));
+        ColumnChunk stored = file.parse(() -> group.columns.get(leaf.index()));
+        ColumnMetaData metadata = file.parse(() -> requireNonNull(stored.meta_data));
+        chunk = new Chunk(file, leaf, LeafTypes.physical(leaf.element()), stored, new PageSource(file, metadata));
         dictionary = null;
+        index = null;
+        pageNumber = -1;
         entriesLeft = metadata.num_values;
     }
 
@@ -52,41 +63,29 @@ public final class ChunkReader {
         return LeafTypes.physical(leaf.element());
     }
 
-    /** Moves to the next data page, or returns false at the end of the chunk. */
+    /** Decodes the next data page, or returns false at the end of the chunk. */
     public boolean next() throws IOException {
+        if (!advance()) {
+            return false;
+        }
+        decode();
+        return true;
+    }
+
+    /** Moves to the next data page without decoding it, or returns false at the end of the chunk. */
+    public boolean advance() throws IOException {
         Chunk open = requireNonNull(chunk);
         while (entriesLeft > 0) {
             header = open.pages.nextPage();
-            if (open.file.parse(() -> decode(open))) {
-                entriesLeft -= page.entries;
+            if (open.file.parse(() -> enter(open))) {
                 return true;
             }
         }
         return false;
     }
 
-    /** Whether the current page is a version 1 PLAIN page of an optional top-level column, stored like this. */
-    public boolean isPlain(Physical physical, Compression compression) {
-        Chunk open = requireNonNull(chunk);
-        DataPageHeader v1 = header.data_page_header;
-        return v1 != null
-                && v1.encoding == Encoding.PLAIN
-                && v1.definition_level_encoding == Encoding.RLE
-                && open.leaf.definition() == 1
-                && open.codec == compression.codec()
-                && open.physical.equals(physical);
-    }
-
-    public int rawBytes() {
-        return header.uncompressed_page_size;
-    }
-
-    public byte[] compressed() {
-        PageSource pages = requireNonNull(chunk).pages;
-        return Arrays.copyOfRange(pages.window, pages.start, pages.start + header.compressed_page_size);
-    }
-
-    private boolean decode(Chunk open) throws IOException {
+    /** Returns whether it is a data page. */
+    private boolean enter(Chunk open) throws IOException {
         if (header.isSetDictionary_page_header()) {
             Shreds entries = new Shreds();
             decompress(open, 0, entries.heap);
@@ -96,21 +95,79 @@ public final class ChunkReader {
             dictionary = entries;
             return false;
         }
-        raw.size = 0;
-        if (header.isSetData_page_header()) {
-            decodeV1(open, header.data_page_header);
-        } else if (header.isSetData_page_header_v2()) {
-            decodeV2(open, header.data_page_header_v2);
-        } else {
+        if (!header.isSetData_page_header() && !header.isSetData_page_header_v2()) {
             return false;
         }
+        if (entries() < 0 || entries() > entriesLeft) {
+            throw new IOException("a page header is damaged");
+        }
+        entriesLeft -= entries();
+        pageNumber++;
         return true;
+    }
+
+    /** The current page's values, nulls included. */
+    public int entries() {
+        return header.isSetData_page_header()
+                ? header.data_page_header.num_values
+                : header.data_page_header_v2.num_values;
+    }
+
+    public int rawBytes() {
+        return header.uncompressed_page_size;
+    }
+
+    /** Fills {@link #page}. */
+    public Shreds decode() {
+        Chunk open = requireNonNull(chunk);
+        return open.file.parse(() -> {
+            raw.size = 0;
+            if (header.isSetData_page_header()) {
+                decodeV1(open, header.data_page_header);
+            } else {
+                decodeV2(open, header.data_page_header_v2);
+            }
+            return page;
+        });
+    }
+
+    /** The current page of a top-level column as Weir would store it PLAIN, or null if that takes compressing it again. */
+    public @Nullable StoredPage stored(Physical physical, Compression compression) {
+        Chunk open = requireNonNull(chunk);
+        DataPageHeader v1 = header.data_page_header;
+        boolean required = open.leaf.definition() == 0;
+        if (v1 == null
+                || v1.encoding != Encoding.PLAIN
+                || (!required && v1.definition_level_encoding != Encoding.RLE)
+                || open.codec() != compression.codec()
+                || !open.physical.equals(physical)) {
+            return null;
+        }
+        byte[] levels = required ? RunLength.allPresent(v1.num_values) : new byte[0];
+        int rawBytes = levels.length + rawBytes();
+        byte[] data =
+                compression.prepend(levels, open.pages.window, open.pages.start, header.compressed_page_size, rawBytes);
+        return data == null ? null : new StoredPage(v1.num_values, rawBytes, data);
+    }
+
+    /** What decoding the current page would tell, if its checksum and the file's index make that needless. */
+    public @Nullable PageSummary summary() throws IOException {
+        if (!header.isSetCrc()) {
+            return null;
+        }
+        Chunk open = requireNonNull(chunk);
+        PageIndex known =
+                index == null ? PageIndex.read(open.file, open.stored, open.leaf.index(), open.physical) : index;
+        index = known;
+        return open.file
+                .parse(() -> Optional.ofNullable(known.summary(pageNumber)))
+                .orElse(null);
     }
 
     private void decompress(Chunk open, int skipped, ByteHeap out) throws IOException {
         if (header.uncompressed_page_size > skipped) {
             Compression.decompress(
-                    open.codec,
+                    open.codec(),
                     open.pages.window,
                     open.pages.start + skipped,
                     header.compressed_page_size - skipped,
@@ -150,7 +207,7 @@ public final class ChunkReader {
     private void decodeLevels(
             FileColumn.Leaf leaf, int entries, int repetitions, int repetitionsEnd, int definitions, int definitionsEnd)
             throws IOException {
-        if (entries < 0 || entries > entriesLeft || definitionsEnd > raw.size) {
+        if (definitionsEnd > raw.size) {
             throw new IOException("a page header is damaged");
         }
         page.reserve(entries);
@@ -166,13 +223,12 @@ public final class ChunkReader {
                     page.repetitions,
                     entries);
         }
-        if (leaf.definition() > 0) {
+        if (leaf.definition() > 0
+                && !RunLength.isOneRun(raw.bytes, definitions, definitionsEnd, leaf.definition(), entries)) {
             int[] levels = page.definitions;
-            boolean alike = RunLength.decode(
+            RunLength.decode(
                     raw.bytes, definitions, definitionsEnd, RunLength.bitWidth(leaf.definition()), levels, entries);
-            if (!alike || levels[0] != leaf.definition()) {
-                page.count = count(levels, entries, leaf.definition());
-            }
+            page.count = count(levels, entries, leaf.definition());
         }
     }
 
@@ -198,14 +254,8 @@ public final class ChunkReader {
     }
 
     private void decodeCodes(int start) throws IOException {
-        int[] codes = page.codes;
-        RunLength.decode(raw.bytes, start + 1, raw.size, raw.bytes[start], codes, page.count);
-        int last = dictionary == null ? -1 : dictionary.count - 1;
-        int negative = 0;
-        for (int i = 0; i < page.count; i++) {
-            negative |= codes[i] | (last - codes[i]);
-        }
-        if (negative < 0) {
+        int greatest = RunLength.decode(raw.bytes, start + 1, raw.size, raw.bytes[start], page.codes, page.count);
+        if (dictionary == null || Integer.compareUnsigned(greatest, dictionary.count) >= 0) {
             throw new IOException("a page points past its dictionary");
         }
         page.dictionary = dictionary;

@@ -193,6 +193,17 @@ public final class ParquetFile implements Closeable {
         return position >= tailStart ? ByteBuffer.wrap(tail, (int) (position - tailStart), (int) count) : null;
     }
 
+    byte[] bytes(long position, int count) throws IOException {
+        ByteBuffer cached = cached(position, count);
+        byte[] bytes = new byte[count];
+        if (cached != null) {
+            cached.get(bytes);
+        } else {
+            read(position, bytes, 0, count);
+        }
+        return bytes;
+    }
+
     void read(long position, byte[] into, int offset, int count) throws IOException {
         stream.seek(position);
         stream.readFully(into, offset, count);

@@ -2,7 +2,9 @@ package dev.weir.columnar.splice;
 
 import dev.weir.columnar.WeirException;
 import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.page.PageSummary;
 import dev.weir.columnar.page.Physical;
+import dev.weir.columnar.page.StoredPage;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.FileColumn;
@@ -22,8 +24,8 @@ import org.apache.parquet.format.RowGroup;
 
 /**
  * Appends whole files to a series. A row group that certainly fits goes column by column: dictionary codes are mapped
- * rather than looked up, and PLAIN pages keep their compressed bytes. Any other goes through batches. Every page is
- * decoded either way, so damage is found and statistics are our own.
+ * rather than looked up, and PLAIN pages keep their compressed bytes. Any other goes through batches. A page is
+ * decoded, to find damage and its bounds, unless its checksum and the page index do that.
  */
 public final class Splicer {
     private final FileSeries series;
@@ -94,7 +96,7 @@ public final class Splicer {
         readers[column].open(file, group, leaf);
         // Shared prefixes hide how long the values are.
         return !group.columns.get(leaf.index()).meta_data.encodings.contains(Encoding.DELTA_BYTE_ARRAY)
-                && readers[column].next();
+                && readers[column].advance();
     }
 
     private long maxBytes(ColumnMetaData chunk, ChunkReader reader, DataType type) {
@@ -109,13 +111,19 @@ public final class Splicer {
             throws IOException {
         long rows = 0;
         do {
-            rows += reader.page.rows;
-            if (reader.isPlain(sink.leaf().physical(), sink.compression())) {
-                sink.addOrCopy(reader.page, reader.rawBytes(), reader::compressed);
+            rows += reader.entries();
+            StoredPage stored = sink.takesCopy(reader.rawBytes())
+                    ? reader.stored(sink.leaf().physical(), sink.compression())
+                    : null;
+            PageSummary summary = stored == null ? null : reader.summary();
+            if (stored == null) {
+                sink.add(reader.decode());
+            } else if (summary == null) {
+                sink.copy(stored, reader.decode());
             } else {
-                sink.add(reader.page);
+                sink.copy(stored, summary);
             }
-        } while (reader.next());
+        } while (reader.advance());
         if (rows != group.num_rows) {
             throw new WeirException("cannot read " + file.name() + ": its columns differ in length");
         }

@@ -5,9 +5,8 @@ import dev.weir.columnar.page.ParquetSchema;
 import dev.weir.columnar.page.Physical;
 import dev.weir.columnar.page.RunLength;
 import dev.weir.columnar.page.Shreds;
+import dev.weir.columnar.page.StoredPage;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,24 +116,16 @@ final class ChunkWriter {
         }
     }
 
-    /** Takes a PLAIN page of this very layout and codec as it is, if that is as good as encoding it again. */
-    boolean tryCopy(Shreds decoded, int rawBytes, Supplier<byte[]> compressed) throws IOException {
-        if (dictionary != null || rawBytes < MIN_COPIED_BYTES || rawBytes > 2 * PAGE_BYTES) {
-            return false;
-        }
+    /** Whether a PLAIN page of this size is as good copied as encoded again. */
+    boolean takesCopy(int rawBytes) {
+        return dictionary == null && rawBytes >= MIN_COPIED_BYTES && rawBytes <= 2 * PAGE_BYTES;
+    }
+
+    void copy(StoredPage page, int nulls, Bounds.Range range) throws IOException {
         endPage();
-        bounds.add(decoded.values, 0, decoded.count, decoded.heap);
-        addPage(new Page(
-                Page.Kind.PLAIN,
-                decoded.entries,
-                decoded.rows,
-                decoded.entries - decoded.count,
-                rawBytes,
-                bounds.range(),
-                compressed.get()));
-        entries += decoded.entries;
-        plainValues += decoded.count;
-        return true;
+        pages.add(new Page(Page.Kind.PLAIN, page.rows(), page.rows(), nulls, page.rawBytes(), range, page.data()));
+        entries += page.rows();
+        plainValues += page.rows() - nulls;
     }
 
     private void addValues(Shreds shreds, int from, int to) throws IOException {
@@ -176,11 +167,14 @@ final class ChunkWriter {
             }
             translated = foreign;
         }
-        int[] theirs = shreds.codes;
-        for (int i = from, at = coded; i < to; i++, at++) {
-            codes[at] = translation[theirs[i]];
-        }
+        translate(shreds.codes, from, to, translation, codes, coded - from);
         return true;
+    }
+
+    private static void translate(int[] theirs, int from, int to, char[] translation, char[] ours, int shift) {
+        for (int i = from; i < to; i++) {
+            ours[i + shift] = translation[theirs[i]];
+        }
     }
 
     /** True of a sorted key, whose dictionary would only grow. */
@@ -262,16 +256,12 @@ final class ChunkWriter {
         } else {
             raw.append(plain.bytes, 0, plain.size);
         }
-        addPage(new Page(
+        pages.add(new Page(
                 kind, levels.entries, levels.rows, levels.nulls, raw.size, bounds.range(), scratch.compressRaw()));
+        bounds = new Bounds(physical);
         levels.clear();
         plain.size = 0;
         coded = 0;
-    }
-
-    private void addPage(Page page) {
-        pages.add(page);
-        bounds = new Bounds(physical);
     }
 
     private boolean shrinks(Dictionary known) {
@@ -285,18 +275,8 @@ final class ChunkWriter {
         RunLength.encode(codes, coded, width, raw);
         dictionaryUsed = true;
 
-        boolean[] seen = scratch.seen;
-        for (int i = 0; i < coded; i++) {
-            seen[codes[i]] = true;
-        }
         long[] distinct = scratch.values(known.size + 1);
-        int count = 0;
-        for (int code = 0; code < known.size; code++) {
-            distinct[count] = known.values[code];
-            count += seen[code] ? 1 : 0;
-        }
-        Arrays.fill(seen, 0, known.size, false);
-        bounds.add(distinct, 0, count, known.heap);
+        bounds.add(distinct, 0, known.distinct(codes, coded, scratch.seen, distinct), known.heap);
         if (bounds.range().nans() > 0) {
             // Statistics count each NaN.
             bounds = new Bounds(physical);

@@ -3,12 +3,13 @@ package dev.weir.columnar.write;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.PageSummary;
 import dev.weir.columnar.page.ParquetSchema;
 import dev.weir.columnar.page.Shreds;
+import dev.weir.columnar.page.StoredPage;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** One column of a {@link FileBuffer}. Nothing here looks at the file's size. */
 public final class ColumnSink {
@@ -40,11 +41,19 @@ public final class ColumnSink {
         leaves.get(0).add(page);
     }
 
-    /** Like {@link #add(Shreds)}, for a version 1 PLAIN page with this column's layout and codec. */
-    public void addOrCopy(Shreds page, int rawBytes, Supplier<byte[]> compressed) throws IOException {
-        if (!leaves.get(0).tryCopy(page, rawBytes, compressed)) {
-            add(page);
-        }
+    /** Whether a PLAIN page of this size is as good copied as encoded again. */
+    public boolean takesCopy(int rawBytes) {
+        return leaves.get(0).takesCopy(rawBytes);
+    }
+
+    public void copy(StoredPage page, PageSummary summary) throws IOException {
+        leaves.get(0).copy(page, summary.nulls(), new Bounds.Range(true, summary.min(), summary.max(), 0));
+    }
+
+    public void copy(StoredPage page, Shreds decoded) throws IOException {
+        Bounds bounds = new Bounds(leaf().physical());
+        bounds.add(decoded.values, 0, decoded.count, decoded.heap);
+        leaves.get(0).copy(page, decoded.entries - decoded.count, bounds.range());
     }
 
     /** Makes this chunk the whole of a column that is not nested. */

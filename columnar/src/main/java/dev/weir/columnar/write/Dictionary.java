@@ -41,6 +41,39 @@ final class Dictionary {
         return values.length * (physical.isBytes() ? 16L : 8L) + slots.length * 2L + heap.bytes.length;
     }
 
+    /**
+     * Writes the values that some codes stand for, each once, and returns how many.
+     *
+     * @param seen all false, before and after
+     */
+    int distinct(char[] codes, int count, boolean[] seen, long[] out) {
+        // A small dictionary has mostly shown itself whole long before the page ends.
+        int head = Math.min(count, size * 16);
+        mark(codes, 0, head, seen);
+        int found = collect(seen, out);
+        if (found < size && head < count) {
+            mark(codes, head, count, seen);
+            found = collect(seen, out);
+        }
+        Arrays.fill(seen, 0, size, false);
+        return found;
+    }
+
+    private static void mark(char[] codes, int from, int to, boolean[] seen) {
+        for (int i = from; i < to; i++) {
+            seen[codes[i]] = true;
+        }
+    }
+
+    private int collect(boolean[] seen, long[] out) {
+        int count = 0;
+        for (int code = 0; code < size; code++) {
+            out[count] = values[code];
+            count += seen[code] ? 1 : 0;
+        }
+        return count;
+    }
+
     /** Writes a code for each value, and returns how many: fewer if the dictionary fills. */
     int encode(long[] in, int from, int to, ByteHeap source, char[] codes, int at) {
         return physical.isBytes()
