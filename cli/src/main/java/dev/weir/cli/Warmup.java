@@ -41,7 +41,10 @@ public final class Warmup {
     private static final Pattern LOADED_WHOLE = Pattern.compile(
             "(dev/weir|org/apache/kafka/(clients/(?!producer)|common/(message|requests|protocol|record|errors|network|utils|compress|metrics))|org/apache/avro/(?!file|reflect|specific)|net/jpountz|org/roaringbitmap/[A-Z]).*\\.class");
 
-    private Warmup() {}
+    /** Its lambdas are saved only once they have been made. */
+private static final String INITIALIZED = "org/apache/kafka/common/protocol/";
+
+private Warmup() {}
 
     public static void main(String[] args) throws IOException {
         Logs.install();
@@ -112,8 +115,8 @@ public final class Warmup {
         try {
             Class.forName(
                     entry.substring(0, entry.length() - ".class".length()).replace('/', '.'),
-                    false,
-                    Warmup.class.getClassLoader());
+                    entry.startsWith(INITIALIZED),
+Warmup.class.getClassLoader());
         } catch (ClassNotFoundException | LinkageError e) {
             // It needs an optional library, so Weir never uses it.
         }

@@ -242,9 +242,14 @@ class RewriteTest {
         Workbench bench = new Workbench(directory, 1L << 30);
         List<Path> sorted = bench.write(table.columns, WriteOptions.DEFAULT, series -> {
             try (Sorter sorter = new Sorter(
-                    table.columns, List.of(keys.split(",")), bench.budget, keys.equals("c9") ? 1L << 30 : 1 << 20)) {
+                    table.columns,
+                    List.of(keys.split(",")),
+                    bench.budget.scratch(),
+                    keys.equals("c9") ? 1L << 30 : 1 << 20,
+                    2)) {
+                int lane = 0;
                 for (Batch batch : Workbench.batches(table.columns, table.rows)) {
-                    sorter.add(batch);
+                    sorter.lanes().get(lane++ % 2).add(batch);
                 }
                 sorter.drainTo(series);
             }

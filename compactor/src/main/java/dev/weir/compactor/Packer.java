@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Writes the rows of some files of one partition again, as few files. */
 final class Packer {
@@ -60,14 +61,17 @@ final class Packer {
         rewrite.commit(Rewrite.Operation.COMPACT, check);
     }
 
-    void sort(SortOrder order, long memoryBytes, FileSeries.Sink sink) throws IOException {
+    void sort(SortOrder order, long memoryBytes, int threads, FileSeries.Sink sink) throws IOException {
+        int count = Math.max(1, Math.min(threads, inputs.size()));
         try (BufferPool pool = new BufferPool(budget, columns, options);
-                Sorter sorter = new Sorter(columns, order.columns(), budget, memoryBytes)) {
-            Batch batch = new Batch(columns);
-            read(inputs, file -> {
-                for (BatchReader reader = new BatchReader(file, batch, file.footer().row_groups); reader.next(); ) {
-                    sorter.add(batch);
-                }
+                Sorter sorter = new Sorter(columns, order.columns(), budget.scratch(), memoryBytes, count)) {
+            Parallel.forEach(IntStream.range(0, count).boxed().toList(), count, lane -> {
+                Batch batch = new Batch(columns);
+                read(share(lane, count), file -> {
+                    for (BatchReader reader = new BatchReader(file, batch, file.footer().row_groups); reader.next(); ) {
+                        sorter.lanes().get(lane).add(batch);
+                    }
+                });
             });
             FileSeries series = new FileSeries(pool, sink);
             sorter.drainTo(series);
@@ -81,7 +85,7 @@ final class Packer {
                 1, Math.min(threads, CompactionPolicy.bytes(inputs) / options.fileBytes() / MIN_FILES_PER_LANE));
         List<Lane> lanes = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            lanes.add(new Lane(inputs.subList(inputs.size() * i / count, inputs.size() * (i + 1) / count), sink));
+            lanes.add(new Lane(share(i, count), sink));
         }
         try {
             Parallel.forEach(lanes, count, lane -> read(lane.files, lane.splicer::append));
@@ -98,6 +102,10 @@ final class Packer {
                 lane.series.pool().close();
             }
         }
+    }
+
+    private List<DataFile> share(int lane, int lanes) {
+        return inputs.subList(inputs.size() * lane / lanes, inputs.size() * (lane + 1) / lanes);
     }
 
     private final class Lane {

@@ -142,7 +142,7 @@ final class TablePass {
             if (policy.order().isEmpty()) {
                 packer.splice(lanes, sink);
             } else {
-                packer.sort(policy.order(), sortBytes, sink);
+                packer.sort(policy.order(), sortBytes, lanes, sink);
             }
             packer.commit();
             return done(job, rewrite.added().size(), CompactionPolicy.bytes(rewrite.added()));

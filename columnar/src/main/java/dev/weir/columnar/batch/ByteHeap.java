@@ -1,5 +1,6 @@
 package dev.weir.columnar.batch;
 
+import dev.weir.columnar.page.Words;
 import java.util.Arrays;
 
 /**
@@ -53,6 +54,15 @@ public final class ByteHeap {
 
     public long append(byte[] source) {
         return append(source, 0, source.length);
+    }
+
+    /** Copies in a slice of another heap. */
+    public long append(ByteHeap source, long slice) {
+        int length = length(slice);
+        reserve(length);
+        Words.copy(source.bytes, start(slice), bytes, size, length);
+        size += length;
+        return slice(size - length, length);
     }
 
     public void appendVarint(int value) {

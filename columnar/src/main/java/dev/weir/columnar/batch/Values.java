@@ -17,11 +17,7 @@ public final class Values {
         } else if (from instanceof LeafVector leaf) {
             long value = leaf.values[source];
             LeafVector copy = (LeafVector) to;
-            copy.set(
-                    target,
-                    leaf.isBytes
-                            ? copy.heap.append(leaf.heap.bytes, ByteHeap.start(value), ByteHeap.length(value))
-                            : value);
+            copy.set(target, leaf.isBytes ? copy.heap.append(leaf.heap, value) : value);
         } else if (from instanceof StructVector struct) {
             to.present[target] = true;
             for (int i = 0; i < struct.fields.length; i++) {

@@ -27,7 +27,6 @@ public record Physical(Kind kind, int width) {
 
     private static final long MICROS_PER_DAY = 86_400_000_000L;
     private static final int JULIAN_1970 = 2_440_588;
-    private static final int SHORT_VALUE = 16;
 
     public static Physical of(DataType type, TimestampEncoding timestamps) {
         if (type instanceof DecimalType decimal) {
@@ -117,12 +116,7 @@ public record Physical(Kind kind, int width) {
             int length = ByteHeap.length(values[i]);
             Words.putInt(out, at, length);
             at += prefix;
-            if (length <= SHORT_VALUE) {
-                Words.putLong(out, at, Words.getLong(heap, source));
-                Words.putLong(out, at + Long.BYTES, Words.getLong(heap, source + Long.BYTES));
-            } else {
-                System.arraycopy(heap, source, out, at, length);
-            }
+            Words.copy(heap, source, out, at, length);
             at += length;
         }
     }

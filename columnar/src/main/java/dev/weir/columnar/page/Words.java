@@ -28,6 +28,16 @@ public final class Words {
         LONGS.set(bytes, at, value);
     }
 
+    /** Copies between heaps. A short value goes as two words, whose excess their slack takes. */
+    public static void copy(byte[] source, int from, byte[] target, int at, int length) {
+        if (length <= ByteHeap.SLACK) {
+            putLong(target, at, getLong(source, from));
+            putLong(target, at + Long.BYTES, getLong(source, from + Long.BYTES));
+        } else {
+            System.arraycopy(source, from, target, at, length);
+        }
+    }
+
     /** The first eight bytes of a heap slice, padded with zeros, in an order that compares unsigned as they do. */
     public static long prefix(byte[] heap, long slice) {
         int length = ByteHeap.length(slice);

@@ -82,8 +82,11 @@ final class LeafAssembler {
 
     private int readFlat(int from, int to) throws IOException {
         int count = Math.min(to - from, page.entries - entry);
-        if (page.count == page.entries && conversion.equals(Conversion.NONE) && !copiesBytes) {
+        if (page.count == page.entries && conversion.equals(Conversion.NONE)) {
             System.arraycopy(page.values, value, target.values, from, count);
+            if (copiesBytes) {
+                moveSlices(target.values, from, from + count, page.heap, target.heap);
+            }
             Arrays.fill(target.present, from, from + count, true);
             value += count;
         } else {
@@ -95,6 +98,12 @@ final class LeafAssembler {
         }
         entry += count;
         return from + count;
+    }
+
+    private static void moveSlices(long[] slices, int from, int to, ByteHeap source, ByteHeap target) {
+        for (int i = from; i < to; i++) {
+            slices[i] = target.append(source, slices[i]);
+        }
     }
 
     private int readNested(int from, int to) throws IOException {
@@ -149,8 +158,6 @@ final class LeafAssembler {
         long stored = page.values[value++];
         target.set(
                 position,
-                copiesBytes
-                        ? target.heap.append(page.heap.bytes, ByteHeap.start(stored), ByteHeap.length(stored))
-                        : conversion.apply(stored, page.heap, target));
+                copiesBytes ? target.heap.append(page.heap, stored) : conversion.apply(stored, page.heap, target));
     }
 }

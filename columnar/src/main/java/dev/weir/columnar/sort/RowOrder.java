@@ -8,10 +8,12 @@ import dev.weir.columnar.page.Words;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
-import java.util.Arrays;
 import java.util.List;
 
-/** Ascending by some top-level columns, nulls last. */
+/**
+ * Ascending by some top-level columns, nulls last. A row's place is told by a prefix of 64 bits and, among rows that
+ * share it, by a key that compares as unsigned bytes.
+ */
 final class RowOrder {
     private final int[] keys;
     private final boolean prefixIsWhole;
@@ -28,11 +30,10 @@ final class RowOrder {
     }
 
     /** Whether rows that share this prefix can still differ. */
-    boolean hasMoreThanPrefix(long prefix) {
+    boolean needsKey(long prefix) {
         return !prefixIsWhole || prefix == Long.MAX_VALUE;
     }
 
-    /** Rows whose prefixes differ are in their order. */
     long prefix(Batch batch, int row) {
         return prefix((LeafVector) batch.vectors[keys[0]], row);
     }
@@ -50,30 +51,31 @@ final class RowOrder {
                 : value;
     }
 
-    int compare(Batch first, int firstRow, Batch second, int secondRow) {
+    void appendKey(Batch batch, int row, ByteHeap out) {
         for (int key : keys) {
-            LeafVector a = (LeafVector) first.vectors[key];
-            LeafVector b = (LeafVector) second.vectors[key];
-            int order = a.present[firstRow] != b.present[secondRow]
-                    ? (a.present[firstRow] ? -1 : 1)
-                    : Long.compare(prefix(a, firstRow), prefix(b, secondRow));
-            if (order == 0 && a.isBytes && a.present[firstRow]) {
-                order = compareBytes(a.heap, a.values[firstRow], b.heap, b.values[secondRow]);
-            }
-            if (order != 0) {
-                return order;
+            LeafVector column = (LeafVector) batch.vectors[key];
+            out.reserve(1 + Long.BYTES);
+            out.bytes[out.size++] = (byte) (column.present[row] ? 0 : 1);
+            if (column.present[row]) {
+                Words.putLong(out.bytes, out.size, Long.reverseBytes(prefix(column, row) ^ Long.MIN_VALUE));
+                out.size += Long.BYTES;
+                if (column.isBytes) {
+                    appendEscaped(column.heap.bytes, column.values[row], out);
+                }
             }
         }
-        return 0;
     }
 
-    private static int compareBytes(ByteHeap first, long a, ByteHeap second, long b) {
-        return Arrays.compareUnsigned(
-                first.bytes,
-                ByteHeap.start(a),
-                ByteHeap.start(a) + ByteHeap.length(a),
-                second.bytes,
-                ByteHeap.start(b),
-                ByteHeap.start(b) + ByteHeap.length(b));
+    /** A zero byte becomes 0 1, and 0 0 ends the value, so that a shorter value goes first whatever column follows. */
+    private static void appendEscaped(byte[] heap, long slice, ByteHeap out) {
+        out.reserve(2 * ByteHeap.length(slice) + 2);
+        for (int i = ByteHeap.start(slice), end = i + ByteHeap.length(slice); i < end; i++) {
+            out.bytes[out.size++] = heap[i];
+            if (heap[i] == 0) {
+                out.bytes[out.size++] = 1;
+            }
+        }
+        out.bytes[out.size++] = 0;
+        out.bytes[out.size++] = 0;
     }
 }

@@ -26,6 +26,11 @@ final class Dictionary {
     /** Open addressing: a code plus one, or 0. */
     private char[] slots = new char[16];
 
+    /** Where the numbers lie close together, what {@link #slots} says of each from {@link #base} on. */
+    private char[] direct = {};
+
+    private long base;
+
     Dictionary(Physical physical) {
         this.physical = physical;
         if (physical.isBytes()) {
@@ -38,7 +43,9 @@ final class Dictionary {
     }
 
     long retainedBytes() {
-        return values.length * (physical.isBytes() ? 16L : 8L) + slots.length * 2L + heap.bytes.length;
+        return values.length * (physical.isBytes() ? 16L : 8L)
+                + (slots.length + direct.length) * 2L
+                + heap.bytes.length;
     }
 
     /**
@@ -76,24 +83,48 @@ final class Dictionary {
 
     /** Writes a code for each value, and returns how many: fewer if the dictionary fills. */
     int encode(long[] in, int from, int to, ByteHeap source, char[] codes, int at) {
-        return physical.isBytes()
-                ? encodeBytes(in, from, to, source.bytes, codes, at)
-                : encodeNumbers(in, from, to, codes, at);
+        if (physical.isBytes()) {
+            return encodeBytes(in, from, to, source.bytes, codes, at);
+        }
+        int shift = at - from;
+        for (int i = from; ; i++) {
+            i = direct.length > 0 ? encodeDirect(in, i, to, codes, shift) : encodeHashed(in, i, to, codes, shift);
+            int code = i == to ? FULL : findNumber(in[i]);
+            if (code == FULL) {
+                return i - from;
+            }
+            codes[i + shift] = (char) code;
+            if (in[i] - base >= 0 && in[i] - base < direct.length) {
+                direct[(int) (in[i] - base)] = (char) (code + 1);
+            }
+        }
     }
 
-    private int encodeNumbers(long[] in, int from, int to, char[] codes, int at) {
+    // These two stop at the first value that one look does not find, which keeps their loops small.
+
+    private int encodeDirect(long[] in, int from, int to, char[] codes, int shift) {
+        char[] table = direct;
+        long first = base;
         for (int i = from; i < to; i++) {
-            long key = in[i];
-            int code = slots[slot(key)] - 1;
-            if (code < 0 || keys[code] != key) {
-                code = findNumber(key);
-                if (code == FULL) {
-                    return i - from;
-                }
+            long index = in[i] - first;
+            int code = index >= 0 && index < table.length ? table[(int) index] - 1 : -1;
+            if (code < 0) {
+                return i;
             }
-            codes[at + i - from] = (char) code;
+            codes[i + shift] = (char) code;
         }
-        return to - from;
+        return to;
+    }
+
+    private int encodeHashed(long[] in, int from, int to, char[] codes, int shift) {
+        for (int i = from; i < to; i++) {
+            int code = slots[slot(in[i])] - 1;
+            if (code < 0 || keys[code] != in[i]) {
+                return i;
+            }
+            codes[i + shift] = (char) code;
+        }
+        return to;
     }
 
     private int findNumber(long key) {
@@ -185,5 +216,22 @@ final class Dictionary {
             }
             slots[slot] = (char) (code + 1);
         }
+        if (!physical.isBytes()) {
+            placeDirect();
+        }
+    }
+
+    /** The table starts empty, and fills as values are met again. */
+    private void placeDirect() {
+        long least = Long.MAX_VALUE;
+        long greatest = Long.MIN_VALUE;
+        for (int code = 0; code < size; code++) {
+            least = Math.min(least, keys[code]);
+            greatest = Math.max(greatest, keys[code]);
+        }
+        long span = greatest - least;
+        long margin = span / 4 + 4;
+        direct = new char[span >= 0 && span < slots.length ? (int) (span + 2 * margin) : 0];
+        base = least - margin;
     }
 }

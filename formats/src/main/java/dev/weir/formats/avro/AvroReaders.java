@@ -10,6 +10,7 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.binary.BinaryCursor;
 import dev.weir.formats.binary.BytesWriter;
+import dev.weir.formats.binary.CommonReader;
 import dev.weir.formats.binary.FieldReader;
 import dev.weir.formats.binary.JsonText;
 import dev.weir.formats.binary.ShapeBudget;
@@ -197,7 +198,7 @@ final class AvroReaders {
             }
             for (int i = 0; i < fields.length; i++) {
                 if (valueIndexes[i] == REQUIRED || AvroValues.branchOfTwo(in) == valueIndexes[i]) {
-                    fields[i].read(in, position);
+                    CommonReader.read(fields[i], in, position);
                 }
             }
         }

@@ -2,11 +2,12 @@ package dev.weir.formats.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.page.Words;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.formats.binary.BytesWriter;
+import dev.weir.formats.binary.CommonReader;
+import dev.weir.formats.binary.CommonReader.Kind;
 import dev.weir.formats.binary.FieldReader;
 import dev.weir.formats.schema.Target;
 import dev.weir.formats.value.LeafWriter;
@@ -17,53 +18,51 @@ import java.util.concurrent.TimeUnit;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 
-/** Readers of the Avro values that are not nested. Each is a small class, so that each is compiled once. */
+/** Readers of the Avro values that are not nested. */
 final class AvroScalars {
     private AvroScalars() {}
 
     /** @param source the schema's own Hive type */
     static FieldReader of(Schema schema, DataType source, Target target) {
         LeafWriter writer = target.writerOf(source);
-        LeafVector vector = (LeafVector) target.vector();
+
         AvroKind kind = AvroKind.of(schema);
         boolean same = source.equals(target.type());
         return switch (kind) {
             case BOOLEAN -> (in, position) -> writer.bool(position, AvroValues.bool(in));
             case INT, LONG ->
                 same || target.type() == Primitive.BIGINT
-                        ? wholeNumber(schema, vector)
+                        ? new CommonReader(
+                                schema.getType() == Schema.Type.LONG ? Kind.ZIGZAG_LONG : Kind.ZIGZAG_INT,
+                                target,
+                                source)
                         : (in, position) -> writer.integer(position, AvroValues.integer(in, schema));
             case FLOAT ->
                 same
-                        ? (in, position) -> vector.set(position, in.fixed32())
+                        ? new CommonReader(Kind.FIXED_32, target, source)
                         : (in, position) -> writer.floating(position, Float.intBitsToFloat(in.fixed32()));
             case DOUBLE ->
                 same
-                        ? (in, position) -> vector.set(position, in.fixed64())
+                        ? new CommonReader(Kind.FIXED_64, target, source)
                         : (in, position) -> writer.floating(position, Double.longBitsToDouble(in.fixed64()));
-            case STRING, TIMESTAMP_TEXT, BYTES -> bytes(schema, new BytesWriter(target, source));
+            case STRING, TIMESTAMP_TEXT, BYTES -> bytes(schema, source, target);
             case ENUM -> symbol(schema, writer);
             case DECIMAL -> decimal(schema, writer);
             case BIG_DECIMAL -> (in, position) -> writer.decimal(position, AvroValues.decimal(in, schema));
             case UUID_BYTES ->
                 target.type() == Primitive.BINARY
-                        ? bytes(schema, new BytesWriter(target, source))
+                        ? bytes(schema, source, target)
                         : (in, position) -> writer.text(position, AvroValues.uuid(in));
             default -> time(schema, kind, target, writer);
         };
     }
 
-    private static FieldReader wholeNumber(Schema schema, LeafVector vector) {
-        return schema.getType() == Schema.Type.LONG
-                ? (in, position) -> vector.set(position, in.zigzag())
-                : (in, position) -> vector.set(position, AvroValues.int32(in));
-    }
-
-    private static FieldReader bytes(Schema schema, BytesWriter writer) {
+    private static FieldReader bytes(Schema schema, DataType source, Target target) {
         if (schema.getType() == Schema.Type.FIXED) {
+            BytesWriter writer = new BytesWriter(target, source);
             return (in, position) -> writer.write(in, schema.getFixedSize(), position);
         }
-        return (in, position) -> writer.write(in, in.zigzag(), position);
+        return new CommonReader(Kind.ZIGZAG_BYTES, target, source);
     }
 
     private static FieldReader symbol(Schema schema, LeafWriter writer) {
@@ -108,7 +107,7 @@ final class AvroScalars {
             return (in, position) -> writer.text(position, AvroValues.time(in, schema, kind));
         }
         if (kind == AvroKind.DATE && target.type() == Primitive.DATE) {
-            return (in, position) -> writer.day(position, AvroValues.int32(in));
+            return new CommonReader(Kind.ZIGZAG_DAY, target, Primitive.DATE);
         }
         TimeUnit unit = AvroKind.unit(schema);
         return (in, position) -> writer.epoch(position, AvroValues.integer(in, schema), unit);

@@ -36,11 +36,7 @@ final class AvroValues {
     }
 
     static int int32(BinaryCursor in) throws BadRecordException {
-        long value = in.zigzag();
-        if (value != (int) value) {
-            throw in.malformed("an int is " + value);
-        }
-        return (int) value;
+        return in.narrow(in.zigzag());
     }
 
     static int branchOfTwo(BinaryCursor in) throws BadRecordException {

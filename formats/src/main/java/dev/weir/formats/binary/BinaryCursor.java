@@ -72,8 +72,19 @@ public final class BinaryCursor {
     }
 
     public long zigzag() throws BadRecordException {
-        long value = varint();
+        return unzigzag(varint());
+    }
+
+    static long unzigzag(long value) {
         return (value >>> 1) ^ -(value & 1);
+    }
+
+    /** A value that the schema calls an int. */
+    public int narrow(long value) throws BadRecordException {
+        if (value != (int) value) {
+            throw malformed("an int is " + value);
+        }
+        return (int) value;
     }
 
     public int fixed32() throws BadRecordException {

@@ -8,6 +8,7 @@ import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.binary.BinaryCursor;
+import dev.weir.formats.binary.CommonReader;
 import dev.weir.formats.binary.FieldReader;
 import dev.weir.formats.binary.ShapeBudget;
 import dev.weir.formats.protobuf.ProtoField.Label;
@@ -165,7 +166,7 @@ final class MessageReader implements FieldReader {
             int tag = Wire.tag(in);
             FieldReader reader = tag >= 0 && tag < direct.length ? direct[tag] : byTag.get(tag);
             if (reader != null) {
-                reader.read(in, position);
+                CommonReader.read(reader, in, position);
             } else {
                 // Excluded or reserved, unless this throws.
                 message.field(tag, in);

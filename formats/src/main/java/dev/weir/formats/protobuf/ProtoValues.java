@@ -6,7 +6,7 @@ import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
-import dev.weir.formats.binary.BytesWriter;
+import dev.weir.formats.binary.CommonReader;
 import dev.weir.formats.binary.FieldReader;
 import dev.weir.formats.binary.JsonText;
 import dev.weir.formats.schema.Target;
@@ -67,14 +67,18 @@ final class ProtoValues {
         LeafWriter writer = target.writerOf(kind.type);
         LeafVector vector = (LeafVector) target.vector();
         if (kind == ProtoKind.STRING || kind == ProtoKind.BYTES) {
-            BytesWriter bytes = new BytesWriter(target, kind.type);
-            return (in, position) -> bytes.write(in, in.varint(), position);
+            return new CommonReader(CommonReader.Kind.VARINT_BYTES, target, kind.type);
         }
         if (kind == ProtoKind.ENUM) {
             return symbol(field, writer);
         }
         if (kind.type == target.type() && kind.type instanceof Primitive) {
-            return (in, position) -> vector.set(position, kind.number(in));
+            return switch (kind) {
+                case INT32 -> new CommonReader(CommonReader.Kind.VARINT_INT, target, kind.type);
+                case INT64 -> new CommonReader(CommonReader.Kind.VARINT_LONG, target, kind.type);
+                case DOUBLE -> new CommonReader(CommonReader.Kind.FIXED_64, target, kind.type);
+                default -> (in, position) -> vector.set(position, kind.number(in));
+            };
         }
         return switch (kind) {
             case BOOL -> (in, position) -> writer.bool(position, in.varint() != 0);
