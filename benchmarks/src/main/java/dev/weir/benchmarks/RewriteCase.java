@@ -35,7 +35,9 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
             "SELECT t.* REPLACE (coalesce(changes.new_discount, t.l_discount) AS l_discount) FROM t LEFT JOIN changes ON "
                     + SAME_KEY;
 
-    static final List<RewriteCase> ALL = List.of(
+    private static final String COMPUTED = "SELECT * REPLACE (l_tax * 2 AS l_tax) FROM t WHERE l_quantity > 5";
+
+static final List<RewriteCase> ALL = List.of(
             new RewriteCase("compact", Input.SMALL, "", List.of("compact", "--all"), "FROM t"),
             new RewriteCase(
                     "sorted-compact",
@@ -65,7 +67,8 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
                     "",
                     List.of("sql", "INSERT OVERWRITE t SELECT * FROM t WHERE l_quantity > 5"),
                     "FROM t WHERE l_quantity > 5"),
-            new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
+            new RewriteCase("overwrite-computed", Input.COMPACTED, "", List.of("sql", "INSERT OVERWRITE t " + COMPUTED), COMPUTED),
+new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
 
     /** Writes the inputs, unless an earlier run has. */
     static Path prepare(Bench bench, double scale) throws Exception {

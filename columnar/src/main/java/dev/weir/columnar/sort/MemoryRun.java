@@ -29,8 +29,9 @@ final class MemoryRun extends Run {
     private long[] sparePrefixes = {};
     private int[] spareReferences = {};
     private int next;
+
     @SuppressWarnings("UnusedVariable") // keeps the compiler from dropping the loads
-private int touched;
+    private int touched;
 
     MemoryRun(RowOrder order) {
         this.order = order;

@@ -40,6 +40,10 @@ public final class Splicer {
         this.readers = Stream.generate(ChunkReader::new).limit(columns.size()).toArray(ChunkReader[]::new);
     }
 
+    public FileSeries series() {
+        return series;
+    }
+
     public void append(ParquetFile file) throws IOException {
         for (RowGroup group : file.footer().row_groups) {
             if (group.num_rows > 0 && !appendByColumn(file, group)) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A DuckDB of one statement's own, started on first use. It reads and spills in a scratch directory, and reaches no network. */
 public final class Engine implements Closeable {
     private static final long MIN_MEMORY_BYTES = 512L << 20;
+    private static final Pattern ORDER_BY = Pattern.compile("(?i)\\border\\s+by\\b");
 
     /** @param type in DuckDB's spelling */
     public record Column(String name, String type) {}
@@ -105,9 +106,10 @@ public final class Engine implements Closeable {
     /** Rows cross to Java through a Parquet file, since JDBC pays for every value. */
     public Path export(String query, long rowsPerGroup) throws IOException {
         Path file = newFile();
+        // To keep an order, DuckDB holds whole input row groups, and spills them. Few queries have one to keep.
         execute("COPY (" + query + ") TO " + Sql.text(file)
                 + " (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + rowsPerGroup
-                + ")");
+                + ", PRESERVE_ORDER " + ORDER_BY.matcher(query).find() + ")");
         return file;
     }
 

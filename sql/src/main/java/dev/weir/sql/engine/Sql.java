@@ -46,6 +46,12 @@ public final class Sql {
         return values.stream().map(Sql::text).collect(joining(", ", "[", "]"));
     }
 
+    public static String declare(List<Field> fields) {
+        return fields.stream()
+                .map(field -> name(field.name()) + " " + type(field.type()))
+                .collect(joining(", "));
+    }
+
     public static String cast(String expression, DataType type) {
         return "CAST(" + expression + " AS " + type(type) + ")";
     }

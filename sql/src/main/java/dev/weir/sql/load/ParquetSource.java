@@ -5,6 +5,7 @@ import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.schema.ColumnNames;
+import dev.weir.sql.write.RowRouter;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +17,18 @@ record ParquetSource(Sources.Found file) implements RowSource.Typed {
             return new StructType(parquet.columns().fields().stream()
                     .map(field -> new Field(ColumnNames.legal(field.name()), field.type(), field.name()))
                     .toList());
+        }
+    }
+
+    /** Adds the file to an unpartitioned table with these columns, or returns false if it spells a name otherwise. */
+    boolean spliceInto(RowRouter router, StructType columns) throws IOException {
+        try (ParquetFile parquet = ParquetFile.open(file.store().open(file.path()), file.path())) {
+            if (!columns.names().containsAll(parquet.fileColumns().fields().keySet())) {
+                return false;
+            }
+            parquet.requireRewritableAs(columns);
+            router.add("", parquet);
+            return true;
         }
     }
 

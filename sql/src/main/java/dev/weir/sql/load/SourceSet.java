@@ -188,6 +188,12 @@ public final class SourceSet {
             }
             Map<String, @Nullable String> values = new HashMap<>(file.directories());
             values.putAll(fixed);
+            if (values.isEmpty()
+                    && !router.isPartitioned()
+                    && source instanceof ParquetSource parquet
+                    && parquet.spliceInto(router, columns)) {
+                return;
+            }
             source.read(columns, batch -> {
                 values.forEach((key, value) -> fill(batch, key, value));
                 router.add(batch);

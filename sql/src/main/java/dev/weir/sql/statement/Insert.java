@@ -10,6 +10,7 @@ import dev.weir.sql.output.Report;
 import dev.weir.sql.syntax.Tokens;
 import dev.weir.sql.write.Inserter;
 import dev.weir.sql.write.Mutation;
+import dev.weir.sql.write.RowCopy;
 import dev.weir.sql.write.RowRouter;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
@@ -46,7 +47,8 @@ final class Insert {
             throw tokens.expected("SELECT or VALUES");
         }
 
-        String query = "SELECT * FROM (" + context.scope().sql(tokens.prefixed(with.list())) + ")";
+        Tokens select = tokens.prefixed(with.list());
+        String query = "SELECT * FROM (" + context.scope().sql(select) + ")";
         List<Field> targets = targets(
                 definition, listed, spec, context.engine().columns(query).size());
         String fixed = spec.fixed().isEmpty() ? null : spec.values(context.engine(), definition);
@@ -54,9 +56,11 @@ final class Insert {
                 + (fixed == null ? "" : ", (" + fixed + ")");
         Inserter inserter = new Inserter(context, view, overwrite ? "INSERT OVERWRITE" : "INSERT INTO");
         boolean allFixed = spec.fixed().size() == definition.partitionBy().size();
-        return overwrite
-                ? inserter.overwrite(router -> router.addAll(rows), allFixed ? fixed : null, null)
-                : inserter.append(router -> router.addAll(rows));
+        RowCopy copy = fixed == null && targets.equals(Scope.columns(definition).fields())
+                ? RowCopy.of(select, definition, context)
+                : null;
+        Inserter.Rows source = copy != null ? copy : router -> router.addAll(rows);
+        return overwrite ? inserter.overwrite(source, allFixed ? fixed : null, null) : inserter.append(source);
     }
 
     private static @Nullable List<String> columnList(Tokens tokens) {

@@ -27,11 +27,11 @@ final class EditCursor {
     private int at;
     private long batchStart;
 
-    EditCursor(ParquetFile file, FileEdit.Range range, List<Field> values) throws IOException {
+    EditCursor(ParquetFile file, Edits.Range range, List<Field> values) throws IOException {
         this.values = values;
         List<Field> fields = new ArrayList<>(values);
         fields.add(new Field(Scope.ROW, Primitive.BIGINT));
-        fields.add(new Field(Mutation.DELETED, Primitive.BOOLEAN));
+        fields.add(new Field(Edits.DELETED, Primitive.BOOLEAN));
         List<RowGroup> groups = file.footer().row_groups;
         long skip = range.first();
         int first = 0;

@@ -19,9 +19,6 @@ import java.util.Set;
 
 /** Rewrites single files with their edits. While no row goes, columns that are not set are copied as bytes. */
 final class FileEdit {
-    /** A file's edits are {@code count} rows of the sorted list, from {@code first}. */
-    record Range(DataFile file, long first, long count, long deletions) {}
-
     private final Context context;
     private final PendingRewrite rewrite;
     private final Path edits;
@@ -40,7 +37,7 @@ final class FileEdit {
         this.options = context.settings(rewrite.base().table().name()).write();
     }
 
-    void apply(Range range) throws IOException {
+    void apply(Edits.Range range) throws IOException {
         DataFile file = range.file();
         if (range.deletions() == file.rows()) {
             return;
@@ -61,7 +58,8 @@ final class FileEdit {
         }
     }
 
-    private void byColumn(ParquetFile input, ParquetFile changes, Range range, FileSeries series) throws IOException {
+    private void byColumn(ParquetFile input, ParquetFile changes, Edits.Range range, FileSeries series)
+            throws IOException {
         ColumnKeeper keeper = new ColumnKeeper(input);
         for (int i = 0; i < columns.size(); i++) {
             context.cancellation().check();
@@ -82,7 +80,8 @@ final class FileEdit {
         series.buffer().endRows(input.rows());
     }
 
-    private void byRow(ParquetFile input, ParquetFile changes, Range range, FileSeries series) throws IOException {
+    private void byRow(ParquetFile input, ParquetFile changes, Edits.Range range, FileSeries series)
+            throws IOException {
         EditCursor cursor = new EditCursor(changes, range, set);
         for (BatchReader reader = new BatchReader(input, columns); reader.next(); ) {
             context.cancellation().check();

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.columnar.WeirException;
 import dev.weir.columnar.type.Field;
-import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.compactor.Compactor;
 import dev.weir.compactor.rewrite.CrossCheck;
@@ -21,7 +20,6 @@ import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -37,17 +35,13 @@ import org.jspecify.annotations.Nullable;
  * row number. Only those files are rewritten. A row whose partition may change is deleted and inserted.
  */
 public final class Mutation {
-    static final String DELETED = "weir_deleted";
-    private static final Field FILE = new Field(Scope.FILE, Primitive.INT);
-    private static final Field ROW = new Field(Scope.ROW, Primitive.BIGINT);
-
     private final Context context;
     private final Engine engine;
     private final Scope.Target target;
     private final String alias;
     private final TableDefinition definition;
     private final StructType columns;
-    private final String edits;
+    private final Edits edits;
     private final String inserts;
     private final Set<String> setColumns = new LinkedHashSet<>();
     private List<String> key = List.of();
@@ -65,11 +59,9 @@ public final class Mutation {
         this.alias = Sql.name(alias);
         this.definition = target.table().definition();
         this.columns = Scope.columns(definition);
-        this.edits = engine.newName();
+        this.edits = new Edits(engine, target);
         this.inserts = engine.newName();
-        engine.execute(
-                "CREATE TEMP TABLE " + edits + " (" + declare(List.of(FILE, ROW, new Field(DELETED, Primitive.BOOLEAN)))
-                        + "); CREATE TEMP TABLE " + inserts + " (" + declare(columns.fields()) + ")");
+        engine.execute("CREATE TEMP TABLE " + inserts + " (" + Sql.declare(columns.fields()) + ")");
     }
 
     /** The target as an item of a FROM clause. */
@@ -93,7 +85,7 @@ public final class Mutation {
                 }
             }
             if (!movesRows(List.of(name)) && setColumns.add(name)) {
-                engine.execute("ALTER TABLE " + edits + " ADD COLUMN " + declare(List.of(field)));
+                engine.execute("ALTER TABLE " + edits.name + " ADD COLUMN " + Sql.declare(List.of(field)));
             }
         }
     }
@@ -113,7 +105,7 @@ public final class Mutation {
     /** @param from tables and a WHERE clause, which give the rows to change */
     public void update(Map<String, String> values, String from) throws IOException {
         boolean moves = movesRows(values.keySet());
-        List<Field> fields = new ArrayList<>(List.of(FILE, ROW));
+        List<Field> fields = new ArrayList<>(List.of(Edits.FILE, Edits.ROW));
         for (Field field : columns.fields()) {
             if (moves ? !isComputed(field.name()) : setColumns.contains(field.name())) {
                 fields.add(field);
@@ -125,25 +117,20 @@ public final class Mutation {
         String rows = Assignment.of(
                 engine, "SELECT * FROM (SELECT " + select + " FROM " + from + ") WHERE #1 IS NOT NULL", fields);
         if (!moves) {
-            updated += engine.execute("INSERT INTO " + edits + " BY NAME " + rows);
+            updated += engine.execute("INSERT INTO " + edits.name + " BY NAME " + rows);
             return;
         }
         String held = engine.newName();
         engine.execute("CREATE TEMP TABLE " + held + " AS " + rows);
         engine.execute("INSERT INTO " + inserts + " BY NAME SELECT * EXCLUDE (" + Scope.FILE + ", " + Scope.ROW
                 + ") FROM " + held);
-        long count = remove(held, held);
+        long count = edits.remove(held, held);
         updated += count;
         moved += count;
     }
 
     public void delete(String from) throws IOException {
-        deleted += remove(alias, from);
-    }
-
-    private long remove(String table, String from) throws IOException {
-        return engine.execute("INSERT INTO " + edits + " BY NAME SELECT * FROM (SELECT " + table + "." + Scope.FILE
-                + ", " + table + "." + Scope.ROW + ", true AS " + DELETED + " FROM " + from + ") WHERE #1 IS NOT NULL");
+        deleted += edits.remove(alias, from);
     }
 
     public void insert(List<String> names, String query) throws IOException {
@@ -166,7 +153,10 @@ public final class Mutation {
     }
 
     public Report commit(Rewrite.Operation operation) throws IOException {
-        List<FileEdit.Range> hits = hits();
+        if (!key.isEmpty()) {
+            requireOneMatchEach();
+        }
+        List<Edits.Range> hits = edits.ranges();
         TableView view = target.table();
         AtomicLong files = new AtomicLong();
         try (PendingRewrite rewrite = new PendingRewrite(view)) {
@@ -176,7 +166,8 @@ public final class Mutation {
                         .filter(hit -> hit.deletions() < hit.file().rows())
                         .count());
             } else if (!hits.isEmpty()) {
-                edit(rewrite, hits);
+                FileEdit editor = new FileEdit(context, rewrite, edits.drain(hits), setColumns);
+                Parallel.forEach(hits, Compactor.threads(context.budget()), editor::apply);
             }
             if (inserted + moved > 0) {
                 try (RowRouter router = new RowRouter(
@@ -206,35 +197,9 @@ public final class Mutation {
         }
     }
 
-    private void edit(PendingRewrite rewrite, List<FileEdit.Range> hits) throws IOException {
-        // Each file reads the row groups that hold its edits, so those should be about one file's share.
-        long rowsPerGroup = Math.max(2048, Math.min(122_880, (updated + deleted) / hits.size()));
-        Path sorted =
-                engine.export("SELECT * FROM " + edits + " ORDER BY " + Scope.FILE + ", " + Scope.ROW, rowsPerGroup);
-        engine.execute("DROP TABLE " + edits);
-        FileEdit editor = new FileEdit(context, rewrite, sorted, setColumns);
-        Parallel.forEach(hits, Compactor.threads(context.budget()), editor::apply);
-    }
-
-    private List<FileEdit.Range> hits() throws IOException {
-        if (!key.isEmpty()) {
-            requireOneMatchEach();
-        }
-        List<FileEdit.Range> hits = new ArrayList<>();
-        long first = 0;
-        for (List<String> row : engine.rows("SELECT " + Scope.FILE + ", count(*), count(" + DELETED + ") FROM " + edits
-                + " GROUP BY 1 ORDER BY 1")) {
-            long count = Long.parseLong(row.get(1));
-            hits.add(new FileEdit.Range(
-                    target.files().get(Integer.parseInt(row.get(0))), first, count, Long.parseLong(row.get(2))));
-            first += count;
-        }
-        return hits;
-    }
-
     private void requireOneMatchEach() throws IOException {
         String place = Scope.FILE + ", " + Scope.ROW;
-        for (List<String> twice : engine.rows("SELECT " + place + ", count(*) FROM " + edits
+        for (List<String> twice : engine.rows("SELECT " + place + ", count(*) FROM " + edits.name
                 + " GROUP BY ALL HAVING count(*) > 1 ORDER BY 1, 2 LIMIT 1")) {
             List<String> values = engine.rows("SELECT COLUMNS(*)::VARCHAR FROM (SELECT " + Sql.names(key) + " FROM "
                             + target.view() + " WHERE " + Scope.FILE + " = " + twice.get(0) + " AND " + Scope.ROW
@@ -248,11 +213,5 @@ public final class Mutation {
                                     .collect(joining(", "))
                             + "; keep one source row for each key, for example with QUALIFY row_number() OVER (PARTITION BY key ORDER BY ...) = 1");
         }
-    }
-
-    private static String declare(List<Field> fields) {
-        return fields.stream()
-                .map(field -> Sql.name(field.name()) + " " + Sql.type(field.type()))
-                .collect(joining(", "));
     }
 }

@@ -47,6 +47,7 @@ public final class RowRouter implements Closeable {
     private final BufferPool pool;
     private final Map<String, FileSeries> series = new LinkedHashMap<>();
     private final Map<List<@Nullable String>, String> existing = new HashMap<>();
+    private @Nullable Splicer splicer;
     private long rows;
 
     /** @param sinks by partition; in a dry run files are counted but go nowhere */
@@ -94,13 +95,36 @@ public final class RowRouter implements Closeable {
     }
 
     private void addAll(ParquetFile file) throws IOException {
-        if (definition.partitionBy().isEmpty() && file.rows() > 0) {
-            new Splicer(seriesOf("")).append(file);
-            rows += file.rows();
+        if (!isPartitioned()) {
+            add("", file);
             return;
         }
         for (BatchReader reader = new BatchReader(file, columns); reader.next(); ) {
             add(reader.batch());
+        }
+    }
+
+    public boolean isPartitioned() {
+        return !definition.partitionBy().isEmpty();
+    }
+
+    /** Adds a file whose rows are all of one partition, keeping what pages it can. */
+    public void add(String partition, ParquetFile file) throws IOException {
+        context.cancellation().check();
+        if (file.rows() > 0) {
+            FileSeries into = seriesOf(partition);
+            splicer = splicer != null && splicer.series() == into ? splicer : new Splicer(into);
+            splicer.append(file);
+            rows += file.rows();
+        }
+    }
+
+    /** Adds the first {@code count} rows of a selection, from a batch of the data columns. */
+    void add(String partition, Batch data, int[] selection, int count) throws IOException {
+        context.cancellation().check();
+        if (count > 0) {
+            seriesOf(partition).append(data, selection, 0, count);
+            rows += count;
         }
     }
 

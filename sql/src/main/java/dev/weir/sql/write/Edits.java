@@ -1,0 +1,65 @@
+package dev.weir.sql.write;
+
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.sql.engine.Engine;
+import dev.weir.sql.engine.Scope;
+import dev.weir.sql.engine.Sql;
+import dev.weir.table.ledger.DataFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A temp table of the rows that a statement changes or drops, by file and row number. */
+final class Edits {
+    static final String DELETED = "weir_deleted";
+    static final Field FILE = new Field(Scope.FILE, Primitive.INT);
+    static final Field ROW = new Field(Scope.ROW, Primitive.BIGINT);
+
+    /** A file's edits are {@code count} rows of the sorted list, from {@code first}. */
+    record Range(DataFile file, long first, long count, long deletions) {}
+
+    final String name;
+    private final Engine engine;
+    private final Scope.Target target;
+
+    Edits(Engine engine, Scope.Target target) throws IOException {
+        this.engine = engine;
+        this.target = target;
+        this.name = engine.newName();
+        engine.execute("CREATE TEMP TABLE " + name + " ("
+                + Sql.declare(List.of(FILE, ROW, new Field(DELETED, Primitive.BOOLEAN))) + ")");
+    }
+
+    /** Marks as deleted the rows of {@code table} that a FROM clause gives, and returns how many. */
+    long remove(String table, String from) throws IOException {
+        return engine.execute("INSERT INTO " + name + " BY NAME SELECT * FROM (SELECT " + table + "." + Scope.FILE
+                + ", " + table + "." + Scope.ROW + ", true AS " + DELETED + " FROM " + from + ") WHERE #1 IS NOT NULL");
+    }
+
+    /** One for each file that is hit. */
+    List<Range> ranges() throws IOException {
+        List<Range> ranges = new ArrayList<>();
+        long first = 0;
+        for (List<String> row : engine.rows("SELECT " + Scope.FILE + ", count(*), count(" + DELETED + ") FROM " + name
+                + " GROUP BY 1 ORDER BY 1")) {
+            long count = Long.parseLong(row.get(1));
+            ranges.add(new Range(
+                    target.files().get(Integer.parseInt(row.get(0))), first, count, Long.parseLong(row.get(2))));
+            first += count;
+        }
+        return ranges;
+    }
+
+    /** Moves the edits into the sorted list that an {@link EditCursor} walks. */
+    Path drain(List<Range> ranges) throws IOException {
+        // Each file reads the row groups that hold its edits, so those should be about one file's share.
+        long share = ranges.stream().mapToLong(Range::count).sum() / Math.max(1, ranges.size());
+        Path sorted = engine.export(
+                "SELECT * FROM " + name + " ORDER BY " + Scope.FILE + ", " + Scope.ROW,
+                Math.max(2048, Math.min(122_880, share)));
+        engine.execute("DROP TABLE " + name);
+        return sorted;
+    }
+}

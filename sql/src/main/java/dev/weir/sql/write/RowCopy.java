@@ -1,0 +1,120 @@
+package dev.weir.sql.write;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.engine.Scope;
+import dev.weir.sql.engine.Sql;
+import dev.weir.sql.syntax.Tokens;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.DataFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code SELECT * FROM t WHERE ...} into a table laid out as {@code t} is, which is how Impala's users compact and
+ * delete. DuckDB reads only the condition's columns, and the rows go from file to file without passing through it.
+ */
+public final class RowCopy implements Inserter.Rows {
+    private final Context context;
+    private final Scope.Target source;
+    private final String alias;
+    private final String rows;
+    private final String condition;
+
+    private RowCopy(Context context, TableView view, String alias, @Nullable Tokens where) throws IOException {
+        this.context = context;
+        this.source = context.scope().target(view, alias, where);
+        this.alias = Sql.name(alias);
+        this.rows = source.view() + " AS " + this.alias;
+        this.condition = where == null ? "true" : "(" + context.scope().sql(where) + ")";
+    }
+
+    /** Null unless the query has that form, and keeps enough rows for this to be the cheaper way. */
+    public static @Nullable RowCopy of(Tokens query, TableDefinition into, Context context) throws IOException {
+        if (!query.accept("select", "*", "from")
+                || !query.peek(0).isName()
+                || !TableName.isLegal(query.peek(0).lowerCase())) {
+            return null;
+        }
+        TableName name = query.tableName();
+        String alias = query.alias(name.table());
+        Tokens where = query.clause(
+                "where",
+                "group",
+                "having",
+                "window",
+                "qualify",
+                "order",
+                "limit",
+                "offset",
+                "fetch",
+                "using",
+                "union",
+                "except",
+                "intersect");
+        if (!query.isEmpty()
+                || !context.exists(name)
+                || !isLaidOutAs(context.scope().view(name).definition(), into)) {
+            return null;
+        }
+        RowCopy copy = new RowCopy(context, context.scope().view(name), alias, where);
+        return !copy.mayHaveNanoseconds() && copy.keepsMost() ? copy : null;
+    }
+
+    private static boolean isLaidOutAs(TableDefinition one, TableDefinition other) {
+        return Scope.columns(one).equals(Scope.columns(other))
+                && one.partitionBy().equals(other.partitionBy())
+                && one.timeZone().equals(other.timeZone());
+    }
+
+    /** A query cuts them, and a copy refuses to. */
+    private boolean mayHaveNanoseconds() {
+        return source.files().stream().anyMatch(file -> file.foreign() != null)
+                && Sql.type(source.table().definition().dataColumns()).contains("TIMESTAMP");
+    }
+
+    private boolean keepsMost() throws IOException {
+        long kept = Long.parseLong(context.engine()
+                .rows("SELECT count(*) FROM " + rows + " WHERE " + condition)
+                .get(0)
+                .get(0));
+        return kept * 2 >= source.files().stream().mapToLong(DataFile::rows).sum();
+    }
+
+    @Override
+    public void writeTo(RowRouter router) throws IOException {
+        Edits dropped = new Edits(context.engine(), source);
+        dropped.remove(alias, rows + " WHERE " + condition + " IS NOT TRUE");
+        List<Edits.Range> ranges = dropped.ranges();
+        Map<DataFile, Edits.Range> byFile = ranges.stream().collect(toMap(Edits.Range::file, range -> range));
+        try (ParquetFile list = ParquetFile.open(dropped.drain(ranges))) {
+            for (DataFile file : source.files()) {
+                Edits.Range range = byFile.get(file);
+                if (range == null || range.deletions() < file.rows()) {
+                    copy(file, range == null ? null : new EditCursor(list, range, List.of()), router);
+                }
+            }
+        }
+    }
+
+    private void copy(DataFile file, @Nullable EditCursor cursor, RowRouter router) throws IOException {
+        try (ParquetFile input = source.table().open(file)) {
+            if (cursor == null) {
+                router.add(file.partition(), input);
+                return;
+            }
+            for (BatchReader reader =
+                            new BatchReader(input, source.table().definition().dataColumns());
+                    reader.next(); ) {
+                router.add(file.partition(), reader.batch(), cursor.kept, cursor.applyTo(reader.batch()));
+            }
+        }
+    }
+}
