@@ -22,6 +22,7 @@
     <module>ingest-worker</module>
     <module>compactor</module>
     <module>catalog-sync</module>
+    <module>simulation</module>
     <module>sql</module>
     <module>cli</module>
     <module>sandbox</module>

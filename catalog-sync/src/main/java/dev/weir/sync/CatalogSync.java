@@ -7,7 +7,6 @@ import dev.weir.sync.catalog.CatalogUnreachableException;
 import dev.weir.sync.hive.ColumnStatisticsWriter;
 import dev.weir.sync.hive.HiveCatalog;
 import dev.weir.sync.hive.ListedTables;
-import dev.weir.sync.reconcile.ForeignFiles;
 import dev.weir.sync.reconcile.Progress;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.Timing;
@@ -178,8 +177,7 @@ public final class CatalogSync implements Closeable {
     }
 
     private Reconciler reconciler(Table table) {
-        return reconcilers.computeIfAbsent(
-                table, first -> new Reconciler(table, catalog, timing, ForeignFiles.PARQUET, meters));
+        return reconcilers.computeIfAbsent(table, first -> new Reconciler(table, catalog, timing, meters));
     }
 
     @Override

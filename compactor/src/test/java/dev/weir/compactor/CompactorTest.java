@@ -33,6 +33,7 @@ import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.DuckDb;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -181,6 +182,24 @@ class CompactorTest {
 
         assertThat(pass(ALL)).extracting(Outcome::action).containsExactly(COMPACTED);
         assertThat(fingerprint()).isEqualTo(before);
+    }
+
+    @Test
+    void doesNotTakeANewFileForTheOneWhoseNameItHas() throws IOException {
+        Path file = Files.createDirectories(Path.of(table.layout().home(DAY))).resolve("000000_0");
+        FileInfo info = table.store().stat(Files.writeString(file, "old").toString());
+        DataFile adopted = new DataFile(
+                DAY,
+                table.uniqueName() + ".parquet",
+                info.bytes(),
+                1,
+                null,
+                null,
+                new DataFile.Foreign(info.name(), info.stamp()));
+        table.ledger().commit(new Adopt(table.ledger().head().version(), List.of(adopted), List.of(), List.of()));
+
+        assertThatThrownBy(() -> TableView.latest(table).access(adopted, path -> Files.writeString(file, "other rows")))
+                .isInstanceOf(FileNotFoundException.class);
     }
 
     @Test

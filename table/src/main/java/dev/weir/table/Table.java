@@ -103,8 +103,7 @@ public final class Table {
         DataFile.Foreign foreign = file.foreign();
         if (foreign != null) {
             String original = layout.directory(file.generation(), file.partition()) + "/" + foreign.name();
-            FileInfo info = store.stat(original);
-            if (info != null && info.bytes() == file.bytes() && info.stamp().equals(foreign.stamp())) {
+            if (isOriginal(original, file)) {
                 return original;
             }
         }
@@ -120,6 +119,12 @@ public final class Table {
             }
         }
         throw new FileNotFoundException(home + " is in the ledger but not in the store; run weir verify " + name);
+    }
+
+    /** Whether the path still holds this file as another engine wrote it. */
+    public boolean isOriginal(String path, DataFile file) throws IOException {
+        FileInfo info = store.stat(path);
+        return info != null && file.isOriginal(info);
     }
 
     /** @throws WeirException if the table does not exist */

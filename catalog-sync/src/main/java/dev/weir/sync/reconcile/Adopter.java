@@ -25,13 +25,12 @@ final class Adopter {
     private static final Logger LOG = LoggerFactory.getLogger(Adopter.class);
 
     private final Table table;
-    private final ForeignFiles.RowCounter counter;
+
     private final SyncMeters meters;
     private final Set<String> unreadable = new HashSet<>();
 
-    Adopter(Table table, ForeignFiles.RowCounter counter, SyncMeters meters) {
+    Adopter(Table table, SyncMeters meters) {
         this.table = table;
-        this.counter = counter;
         this.meters = meters;
     }
 
@@ -80,7 +79,7 @@ final class Adopter {
         for (FileInfo file : inventory.strangersIn(directory)) {
             String path = directory.path(file.name());
             try {
-                long rows = counter.rows(table.store(), path);
+                long rows = ForeignFiles.countRows(table.store(), path);
                 found.add(
                         ForeignFiles.describe(table, inventory.partition().path(), directory.generation(), file, rows));
                 unreadable.remove(path);

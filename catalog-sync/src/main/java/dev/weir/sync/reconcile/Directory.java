@@ -107,7 +107,7 @@ public final class Directory {
             return null;
         }
         FileInfo found = files.get(foreign.name());
-        return found != null && found.bytes() == file.bytes() && found.stamp().equals(foreign.stamp()) ? found : null;
+        return found != null && file.isOriginal(found) ? found : null;
     }
 
     void added(DataFile file) {

@@ -10,19 +10,14 @@ import java.io.IOException;
 
 /** Turns files that other engines wrote into ledger entries. */
 public final class ForeignFiles {
-    /** Reads a file's footer. */
-    public interface RowCounter {
-        /** @throws UnreadableFileException if it is not a whole Parquet file */
-        long rows(Store store, String path) throws IOException;
-    }
+    private ForeignFiles() {}
 
-    public static final RowCounter PARQUET = (store, path) -> {
+    /** @throws UnreadableFileException if it is not a whole Parquet file */
+    public static long countRows(Store store, String path) throws IOException {
         try (ParquetFile file = ParquetFile.openFooter(store.open(path), path)) {
             return file.rows();
         }
-    };
-
-    private ForeignFiles() {}
+    }
 
     public static DataFile describe(Table table, String partition, String generation, FileInfo file, long rows)
             throws IOException {

@@ -33,18 +33,14 @@ public final class Reconciler {
 
     private volatile SyncState state = SyncState.EMPTY;
 
-    public Reconciler(
-            Table table,
-            @Nullable Catalog catalog,
-            Timing timing,
-            ForeignFiles.RowCounter counter,
-            MeterRegistry registry) {
+    public Reconciler(Table table, @Nullable Catalog catalog, Timing timing, MeterRegistry registry) {
+
         this.table = table;
         this.catalog = catalog;
         this.timing = timing;
         this.lease = new Lease(table, timing.lease());
         this.meters = SyncMeters.of(table, registry);
-        this.adopter = new Adopter(table, counter, meters);
+        this.adopter = new Adopter(table, meters);
         this.janitor = new Janitor(table, timing.abandoned(), meters);
     }
 

@@ -187,7 +187,7 @@ public final class Verifier {
             return path + " has " + copy.bytes() + " bytes, and the ledger says " + file.bytes();
         }
         try {
-            long rows = soundFiles.contains(path) ? file.rows() : ForeignFiles.PARQUET.rows(table.store(), path);
+            long rows = soundFiles.contains(path) ? file.rows() : ForeignFiles.countRows(table.store(), path);
             if (rows != file.rows()) {
                 return path + " has " + rows + " rows, and the ledger says " + file.rows();
             }

@@ -7,6 +7,7 @@ import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Snapshot;
+import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -33,6 +34,19 @@ public record TableView(Table table, Snapshot snapshot) {
         return access(file, path -> ParquetFile.openFooter(table.store().open(path), path));
     }
 
+    /** Another engine can give a file's name to a new file between our look and our read, so we look again after it. */
+    private <T> T accessUnreplaced(Partition partition, DataFile file, Access<T> access) throws IOException {
+        String path = table.locate(partition, file);
+        T result = access.at(path);
+        if (!path.contains(file.name()) && !table.isOriginal(path, file)) {
+            if (result instanceof Closeable opened) {
+                opened.close();
+            }
+            throw new FileNotFoundException(path + " was deleted or replaced while it was being read");
+        }
+        return result;
+    }
+
     /**
      * Finds a file, following it if the reconciler moves it meanwhile.
      *
@@ -42,7 +56,7 @@ public record TableView(Table table, Snapshot snapshot) {
         Partition partition = snapshot.partition(file.partition());
         for (int attempt = 0; ; attempt++) {
             try {
-                return access.at(table.locate(partition, file));
+                return accessUnreplaced(partition, file, access);
             } catch (FileNotFoundException | NoSuchFileException e) {
                 partition = table.ledger().snapshot().partition(file.partition());
                 if (!partition.files().containsKey(file.name())) {

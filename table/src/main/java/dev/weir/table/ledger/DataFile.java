@@ -1,5 +1,6 @@
 package dev.weir.table.ledger;
 
+import dev.weir.table.store.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,5 +25,10 @@ public record DataFile(
 
     public DataFile(String partition, String name, long bytes, long rows) {
         this(partition, name, bytes, rows, null, null, null);
+    }
+
+    /** Whether what lies under a foreign file's first name is still that file. */
+    public boolean isOriginal(FileInfo found) {
+        return foreign != null && found.bytes() == bytes && found.stamp().equals(foreign.stamp());
     }
 }

@@ -1,4 +1,4 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import dev.weir.table.store.FileInfo;
 import java.time.Clock;

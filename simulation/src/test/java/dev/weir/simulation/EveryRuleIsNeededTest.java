@@ -1,8 +1,9 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.sync.simulation.Mutant.Edit;
+import dev.weir.simulation.Mutant.Edit;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Takes each rule out of the source in turn, and expects the simulation to catch a broken promise. */
 class EveryRuleIsNeededTest {
-    private static final int SEEDS = 2_000;
+    private static final int SEEDS = 4_000;
     private static final String PASS = "sync/reconcile/Pass";
     private static final String MOVE = "sync/reconcile/Move";
     private static final String LEASE = "sync/reconcile/Lease";
@@ -26,6 +27,16 @@ class EveryRuleIsNeededTest {
                 rule(
                         "a commit of offsets that the ledger has is refused",
                         new Edit("table/ledger/Append", ".intersects(source.offsets())", " == null")),
+                rule(
+                        "a dead letter's offset is committed with it",
+                        new Edit("ingest/landing/Outbox", "rowless.of(cursor).add(letter.record().offset());", "")),
+                rule(
+                        "a rewrite whose outcome is unknown deletes nothing",
+                        new Edit("compactor/rewrite/PendingRewrite", "mayHaveCommitted = true;", ""),
+                        new Edit(
+                                "compactor/rewrite/PendingRewrite",
+                                "parts, definition));",
+                                "parts, definition)); mayHaveCommitted = true;")),
                 rule(
                         "offsets belong to a topic id",
                         new Edit("table/ledger/Source", "topicId + \"/\" + partition", "\"/\" + partition")),
@@ -56,6 +67,10 @@ class EveryRuleIsNeededTest {
                                 "false")),
                 rule(
                         "publishing is finished first",
+                        new Edit(
+                                "compactor/rewrite/PendingRewrite",
+                                "table.staging().publish(base.snapshot().head());",
+                                ""),
                         new Edit(PASS, "table.staging().publish(head);", ""),
                         new Edit("sync/reconcile/Reconciler", "table.staging().publish(head);", "")),
                 rule(
@@ -103,8 +118,8 @@ class EveryRuleIsNeededTest {
                 rule(
                         "a foreign file is more than its name",
                         new Edit(
-                                "sync/reconcile/Directory",
-                                "&& found.bytes() == file.bytes() && found.stamp().equals(foreign.stamp())",
+                                "table/ledger/DataFile",
+                                "&& found.bytes() == bytes && found.stamp().equals(foreign.stamp())",
                                 "")),
                 rule(
                         "a retired foreign file is remembered",
@@ -129,14 +144,20 @@ class EveryRuleIsNeededTest {
         }
     }
 
-    private static String firstViolation(Method run) throws IllegalAccessException {
-        for (long seed = 0; seed < SEEDS; seed++) {
-            try {
-                run.invoke(null, seed);
-            } catch (InvocationTargetException e) {
-                return e.getCause().getMessage();
-            }
+    private static String firstViolation(Method run) throws IOException {
+        try {
+            SimulationTest.forEachSeed(0, SEEDS, seed -> {
+                try {
+                    run.invoke(null, seed);
+                } catch (InvocationTargetException e) {
+                    throw new AssertionError(e.getCause().getMessage(), e.getCause());
+                } catch (IllegalAccessException e) {
+                    throw new IllegalStateException(e);
+                }
+            });
+            return "none in " + SEEDS + " seeds";
+        } catch (AssertionError e) {
+            return e.getMessage();
         }
-        return "none in " + SEEDS + " seeds";
     }
 }

@@ -1,4 +1,4 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import java.io.IOException;
 import java.util.Random;
@@ -69,6 +69,7 @@ final class Faults {
 
     /** A write that often takes as long as the protocol allows. */
     <T> T slowWrite(long landsWithin, Request<T> request) throws IOException {
+        scheduler.requireAlive();
         if (!happens(stragglers)) {
             return write(landsWithin, 20, request);
         }
@@ -76,7 +77,20 @@ final class Faults {
         return request.get();
     }
 
+    /** A pause that is long enough for another process to commit, and too short to lose a lease. */
+    void dawdle() {
+        if (happens(stragglers)) {
+            scheduler.sleep(random.nextLong(LEASE / 2));
+        }
+    }
+
+    /** How many requests fail after one has. */
+    int streak() {
+        return happens(0.3) ? random.nextInt(24) : 0;
+    }
+
     private void hazard(long longestPause, int weight) {
+        scheduler.requireAlive();
         if (happens(crashes * weight)) {
             kill();
         }
@@ -87,8 +101,8 @@ final class Faults {
         }
     }
 
-    private static IOException kill() {
-        throw new Scheduler.Killed();
+    private IOException kill() {
+        throw scheduler.kill();
     }
 
     private boolean happens(double chance) {

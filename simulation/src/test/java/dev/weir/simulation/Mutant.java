@@ -1,4 +1,4 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import dev.weir.testkit.Checkout;
 import java.io.File;
@@ -21,6 +21,9 @@ final class Mutant extends URLClassLoader {
     /** @param from source text, in which white space does not count; every occurrence is replaced */
     record Edit(String file, String from, String to) {}
 
+    private static final Map<String, String> MODULES =
+            Map.of("table", "table", "ingest", "ingest-worker", "compactor", "compactor", "sync", "catalog-sync");
+
     private Mutant(URL[] classpath) {
         super(classpath, Mutant.class.getClassLoader());
     }
@@ -28,8 +31,8 @@ final class Mutant extends URLClassLoader {
     static Mutant compile(List<Edit> edits, Path directory) throws IOException {
         Map<Path, String> sources = new TreeMap<>();
         for (Edit edit : edits) {
-            Path original = Checkout.path((edit.file().startsWith("table") ? "table" : "catalog-sync")
-                    + "/src/main/java/dev/weir/" + edit.file() + ".java");
+            Path original = Checkout.path(
+                    MODULES.get(edit.file().split("/")[0]) + "/src/main/java/dev/weir/" + edit.file() + ".java");
             Path copy = directory.resolve(original.getFileName());
             String pattern = edit.from()
                     .replace(" ", "")
@@ -60,7 +63,10 @@ final class Mutant extends URLClassLoader {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        if (!name.startsWith("dev.weir.")) {
+        // No mutant changes these, and sharing them spares compiling them to machine code again.
+        if (!name.startsWith("dev.weir.")
+                || name.startsWith("dev.weir.columnar.")
+                || name.startsWith("dev.weir.formats.")) {
             return super.loadClass(name, resolve);
         }
         synchronized (getClassLoadingLock(name)) {

@@ -1,10 +1,12 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
+import dev.weir.table.Layout;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.LedgerJson;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
 import java.io.ByteArrayOutputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -17,6 +19,9 @@ final class FaultyStore implements Store {
     private final History history;
     private final boolean renames;
     private final long changesLandWithin;
+
+    /** How many more commits fail, as when a store throttles one prefix. Enough of them leave an outcome unknown. */
+    private int throttledCommits;
 
     /**
      * @param renames whether a move is one step, or a copy and a delete as on S3
@@ -35,7 +40,9 @@ final class FaultyStore implements Store {
         return new ByteArrayOutputStream() {
             @Override
             public void close() throws IOException {
-                put(path, toByteArray());
+                byte[] content = toByteArray();
+                history.written(Disk.nameOf(path).replace(Layout.STAGED_SUFFIX, ""), history.rowsOf(content));
+                put(path, content);
             }
         };
     }
@@ -43,6 +50,19 @@ final class FaultyStore implements Store {
     @Override
     public boolean createIfAbsent(String path, byte[] content) throws IOException {
         boolean commit = path.contains("/ledger/");
+        if (commit && throttledCommits > 0) {
+            throttledCommits--;
+            throw new IOException("slow down");
+        }
+        try {
+            return create(path, content, commit);
+        } catch (IOException e) {
+            throttledCommits = commit ? faults.streak() : 0;
+            throw e;
+        }
+    }
+
+    private boolean create(String path, byte[] content, boolean commit) throws IOException {
         return faults.write(Faults.UNBOUNDED, commit ? 10 : 3, () -> {
             if (disk.get(path) != null) {
                 return false;
@@ -67,8 +87,12 @@ final class FaultyStore implements Store {
     }
 
     @Override
-    public InputFile open(String path) {
-        throw new UnsupportedOperationException("simulated files are not Parquet");
+    public InputFile open(String path) throws IOException {
+        byte[] content = read(path);
+        if (content == null) {
+            throw new FileNotFoundException(path);
+        }
+        return Rows.inputOf(content);
     }
 
     @Override
@@ -78,6 +102,9 @@ final class FaultyStore implements Store {
 
     @Override
     public List<FileInfo> list(String directory) throws IOException {
+        if (!directory.contains(Layout.WORK_SUFFIX)) {
+            faults.dawdle();
+        }
         return faults.read(() -> disk.list(directory));
     }
 

@@ -1,17 +1,18 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import dev.weir.columnar.type.StructType;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.Timing;
 import dev.weir.table.Layout;
 import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.store.FileInfo;
-import java.io.FileNotFoundException;
+import dev.weir.table.store.Store;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,14 +22,18 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /** Workers, compactors, reconcilers, another engine and slow readers on one table, all decided by a seed. */
 public final class Simulation {
     private static final long HORIZON = 14 * Faults.GRACE;
     private static final Timing TIMING = new Timing(
             Duration.ofMillis(Faults.GRACE), Duration.ofMillis(Faults.LEASE), Duration.ofMillis(Faults.GRACE));
+    private static final TableName NAME = TableName.parse("db.t");
     private static final Layout LAYOUT = new Layout("/w/db.db/t");
+
+    private interface Start {
+        Step get() throws IOException;
+    }
 
     private interface Step {
         void run() throws IOException;
@@ -41,7 +46,7 @@ public final class Simulation {
     private final Faults faults;
     private final FaultyCatalog catalog;
     private final List<String> partitions;
-    private final Writers writers;
+    private final List<Worker> workers = new ArrayList<>();
     private final boolean renames;
     /** In some runs everything happens within a lease or two; in the others, over many grace periods. */
     private final int haste;
@@ -55,7 +60,7 @@ public final class Simulation {
         faults = new Faults(scheduler, random);
         catalog = new FaultyCatalog(disk, faults);
         partitions = List.of(List.of(""), List.of("p=a"), List.of("p=a", "p=b")).get(random.nextInt(3));
-        writers = new Writers(random, history, partitions);
+
         renames = random.nextBoolean();
         haste = random.nextInt(3) == 0 ? 20 : 1;
         end = scheduler.millis() + HORIZON / haste;
@@ -80,21 +85,15 @@ public final class Simulation {
         faults.calm = true;
         scheduler.spawn(() -> open(Faults.UNBOUNDED)
                 .define(none -> partitions.contains("")
-                        ? new TableDefinition(StructType.parse("id:int"), List.of())
+                        ? new TableDefinition(StructType.parse("id:string"), List.of())
                         : new TableDefinition(
-                                StructType.parse("id:int,p:string"), List.of(PartitionKey.identity("p")))));
+                                StructType.parse("id:string,p:string"), List.of(PartitionKey.identity("p")))));
         scheduler.run();
         faults.calm = false;
         long rewritePace = Faults.GRACE * (1 + random.nextInt(8));
         for (int i = 0; i < 2; i++) {
-            process(3 * Faults.GRACE, () -> {
-                Table table = open(Faults.UNBOUNDED);
-                return () -> writers.ingest(table);
-            });
-            process(rewritePace, () -> {
-                Table table = open(Faults.UNBOUNDED);
-                return () -> writers.rewrite(table);
-            });
+            process(3 * Faults.GRACE, () -> worker()::poll);
+            process(rewritePace, () -> new Rewriter(warehouse(Faults.UNBOUNDED), NAME, random, partitions)::rewrite);
             process(Faults.GRACE, () -> {
                 Reconciler reconciler = reconciler();
                 return () -> reconcile(reconciler, random.nextInt(3) == 0);
@@ -113,30 +112,40 @@ public final class Simulation {
     }
 
     /** Repeats a step until the horizon. It starts afresh after a crash, and now and then as a one-shot run does. */
-    private void process(long longestRest, Supplier<Step> start) {
+    private void process(long longestRest, Start start) {
         scheduler.spawn(() -> {
-            Step step = start.get();
+            Step step = null;
             while (scheduler.millis() < end) {
                 scheduler.sleep(random.nextLong(longestRest / haste));
                 try {
+                    step = step == null || random.nextInt(8) == 0 ? start.get() : step;
                     step.run();
-                    step = random.nextInt(8) == 0 ? start.get() : step;
-                } catch (Scheduler.Killed e) {
-                    step = start.get();
-                } catch (IOException | CommitRefusedException e) {
+                } catch (Scheduler.Killed | IOException | CommitRefusedException e) {
                     // The next step tries again.
                 }
+                step = scheduler.restart() ? null : step;
             }
             return null;
         });
     }
 
+    private Warehouse warehouse(long changesLandWithin) {
+        Store store = new FaultyStore(disk, faults, history, renames, changesLandWithin);
+        return new Warehouse(location -> store, "/w", environment());
+    }
+
     private Table open(long changesLandWithin) {
         return new Table(
-                TableName.parse("db.t"),
-                new FaultyStore(disk, faults, history, renames, changesLandWithin),
-                LAYOUT.location(),
-                new Environment(scheduler, random, duration -> scheduler.sleep(duration.toMillis())));
+                NAME, warehouse(changesLandWithin).stores().at(LAYOUT.location()), LAYOUT.location(), environment());
+    }
+
+    private Environment environment() {
+        return new Environment(scheduler, random, duration -> scheduler.sleep(duration.toMillis()));
+    }
+
+    private Worker worker() {
+        workers.add(new Worker(open(Faults.UNBOUNDED), random, partitions));
+        return workers.get(workers.size() - 1);
     }
 
     private Reconciler reconciler() {
@@ -144,13 +153,6 @@ public final class Simulation {
                 open(Faults.LEASE / 2),
                 catalog,
                 TIMING,
-                (store, path) -> {
-                    byte[] content = store.read(path);
-                    if (content == null) {
-                        throw new FileNotFoundException(path);
-                    }
-                    return History.decode(content).size();
-                },
                 new io.micrometer.core.instrument.composite.CompositeMeterRegistry());
     }
 
@@ -180,7 +182,7 @@ public final class Simulation {
             listed.forEach((path, rows) -> {
                 Disk.File file = disk.get(path);
                 History.check(
-                        (file != null && History.decode(file.content()).equals(rows)) || history.isDoomed(rows),
+                        (file != null && history.rowsOf(file.content()).equals(rows)) || history.isDoomed(rows),
                         () -> "P3: a query lost " + path);
                 seen.addAll(rows);
             });
@@ -193,13 +195,13 @@ public final class Simulation {
         Map<String, List<String>> files = new TreeMap<>();
         for (FileInfo file : disk.list(directory)) {
             String path = directory + "/" + file.name();
-            files.put(path, History.decode(disk.get(path).content()));
+            files.put(path, history.rowsOf(disk.get(path).content()));
         }
         return files;
     }
 
     /** As Hive does: at the location that it was told, however long ago, under the first name that is free. */
-    private void insertAsAnotherEngine() {
+    private void insertAsAnotherEngine() throws IOException {
         String location = catalog.locations.get(partitions.get(random.nextInt(partitions.size())));
         if (location != null) {
             scheduler.sleep(random.nextLong(random.nextInt(4) == 0 ? Faults.UNBOUNDED : 1_000));
@@ -209,9 +211,7 @@ public final class Simulation {
             }
             List<String> rows = List.of("foreign" + (100 + foreignRows++));
             history.writtenByAnotherEngine(
-                    disk.write(location + "/000000_" + copy, History.encode(rows))
-                            .stamp(),
-                    rows);
+                    disk.write(location + "/000000_" + copy, Rows.encode(rows)).stamp(), rows);
         }
     }
 
@@ -229,8 +229,11 @@ public final class Simulation {
     private void settle() {
         faults.calm = true;
         scheduler.spawn(() -> {
-            Table table = open(Faults.UNBOUNDED);
-            for (int i = 0; writers.ingest(table); i++) {
+            for (Worker stopped : workers) {
+                stopped.dropBuffers();
+            }
+            Worker worker = worker();
+            for (int i = 0; worker.poll(); i++) {
                 History.check(i < 100, () -> "P1: ingest never ends");
             }
             for (int i = 0; i < 6; i++) {
@@ -238,14 +241,14 @@ public final class Simulation {
                 reconcile(reconciler(), true);
                 query();
             }
-            checkAtRest(table);
+            checkAtRest(open(Faults.UNBOUNDED));
             return null;
         });
         scheduler.run();
     }
 
     private void checkAtRest(Table table) throws IOException {
-        history.checkAllArrived(Writers.records());
+        history.checkAllArrived(Worker.records());
         for (String partition : partitions) {
             String home = LAYOUT.home(partition);
             List<String> rows =
@@ -260,7 +263,7 @@ public final class Simulation {
                     () -> "P4: the catalog has " + catalog.locations);
         }
         List<String> deadLetters = disk.filesUnder(LAYOUT.work() + "/dead-letters").stream()
-                .flatMap(path -> History.decode(disk.get(path).content()).stream())
+                .flatMap(path -> history.rowsOf(disk.get(path).content()).stream())
                 .sorted()
                 .toList();
         History.check(deadLetters.equals(history.deadLetters()), () -> "P1: the dead letters are " + deadLetters);

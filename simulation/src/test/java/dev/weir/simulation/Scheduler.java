@@ -1,11 +1,13 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -13,7 +15,7 @@ import java.util.concurrent.Semaphore;
 
 /** Runs processes one at a time in simulated time, so that a seed decides everything. */
 final class Scheduler extends Clock {
-    /** Unwinds a process without running any of its handlers for exceptions. */
+    /** Unwinds a process. Until it is restarted, whatever it asks for on the way out fails likewise. */
     static final class Killed extends Error {
         Killed() {
             super(null, null, false, false);
@@ -31,6 +33,7 @@ final class Scheduler extends Clock {
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::millis).thenComparingLong(Event::order));
     private final Semaphore finished = new Semaphore(0);
+    private final Set<Thread> dead = new HashSet<>();
     private long now = 1_000_000;
     private long order;
     private Throwable failure;
@@ -49,6 +52,22 @@ final class Scheduler extends Clock {
             }
             next();
         });
+    }
+
+    Killed kill() {
+        dead.add(Thread.currentThread());
+        return new Killed();
+    }
+
+    void requireAlive() {
+        if (dead.contains(Thread.currentThread())) {
+            throw new Killed();
+        }
+    }
+
+    /** Returns whether the process was dead. */
+    boolean restart() {
+        return dead.remove(Thread.currentThread());
     }
 
     void later(long millis, Runnable effect) {

@@ -1,15 +1,15 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import dev.weir.table.ledger.Adopt;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.Rewrite;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,15 +37,12 @@ final class History {
     private final Set<String> doomed = new HashSet<>();
 
     private final Set<String> lostFiles = new HashSet<>();
+    private final IdentityHashMap<byte[], List<String>> decoded = new IdentityHashMap<>();
     long shownVersion;
     int rewrites;
 
-    static byte[] encode(List<String> rows) {
-        return String.join(" ", rows).getBytes(StandardCharsets.UTF_8);
-    }
-
-    static List<String> decode(byte[] content) {
-        return List.of(new String(content, StandardCharsets.UTF_8).split(" "));
+    List<String> rowsOf(byte[] content) {
+        return decoded.computeIfAbsent(content, Rows::decode);
     }
 
     static void check(boolean holds, Supplier<String> violation) {
@@ -69,10 +66,6 @@ final class History {
 
     void deletedByAnotherEngine(List<String> rows) {
         rows.forEach(row -> doomed.add(id(row)));
-    }
-
-    boolean holds(String name, List<String> rows) {
-        return rows.equals(rowsOfFile.get(name));
     }
 
     boolean isDoomed(List<String> rows) {
@@ -107,6 +100,7 @@ final class History {
         } else if (entry.change() instanceof Rewrite rewrite) {
             rewrites++;
             for (Rewrite.Part part : rewrite.parts()) {
+                checkCarriedOver(rewrite.operation(), part);
                 part.retired()
                         .forEach(name ->
                                 check(live(part.partition()).remove(name), () -> "P1: " + name + " was retired twice"));
@@ -114,6 +108,21 @@ final class History {
                 epochs(part.partition()).add(new Epoch(entry.version(), new TreeSet<>(liveRows(part.partition()))));
             }
         }
+    }
+
+    /** A rewrite that adds files has the rows of those that it retires, updated once unless it compacts. */
+    private void checkCarriedOver(Rewrite.Operation operation, Rewrite.Part part) {
+        String mark = operation == Rewrite.Operation.COMPACT ? "" : "'";
+        List<String> before = rowsIn(part.retired().stream()).stream()
+                .map(row -> row + mark)
+                .sorted()
+                .toList();
+        List<String> after = rowsIn(part.added().stream().map(DataFile::name));
+        check(after.isEmpty() || after.equals(before), () -> "P1: a rewrite wrote " + after + " in place of " + before);
+    }
+
+    private List<String> rowsIn(Stream<String> files) {
+        return files.flatMap(name -> rowsOfFile.get(name).stream()).sorted().toList();
     }
 
     /** @param shown the last commit that a reconciler had said was visible when the query began */
@@ -166,10 +175,7 @@ final class History {
     }
 
     List<String> liveRows(String partition) {
-        return live(partition).stream()
-                .flatMap(name -> rowsOfFile.get(name).stream())
-                .sorted()
-                .toList();
+        return rowsIn(live(partition).stream());
     }
 
     private void arrive(DataFile file, long version) {

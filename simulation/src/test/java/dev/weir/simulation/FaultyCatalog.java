@@ -1,4 +1,4 @@
-package dev.weir.sync.simulation;
+package dev.weir.simulation;
 
 import dev.weir.sync.catalog.Catalog;
 import dev.weir.sync.catalog.CatalogTable;
