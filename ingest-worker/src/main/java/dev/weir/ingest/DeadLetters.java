@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.columnar.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
-import dev.weir.ingest.kafka.LogRange;
 import dev.weir.ingest.landing.Cursor;
 import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.ingest.landing.Fetched;
@@ -12,7 +11,6 @@ import dev.weir.ingest.landing.Landing;
 import dev.weir.ingest.landing.Shipment;
 import dev.weir.table.Table;
 import dev.weir.table.ledger.Head;
-import dev.weir.table.ledger.OffsetSet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -20,14 +18,11 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import org.apache.kafka.common.TopicPartition;
 
 /** A table's dead letters, in one file for each commit that had any. */
 public record DeadLetters(Table table) {
     /** One commit replays about this many, so that those that fail again fit in memory. */
     private static final int BYTES_PER_COMMIT = 32 << 20;
-
-    private static final LogRange UNTRACKED = new LogRange(new TopicPartition("", 0), "", 0, 0, 0);
 
     /** @param failed those that are dead letters again */
     public record Replayed(long landed, long failed) {}
@@ -71,8 +66,7 @@ public record DeadLetters(Table table) {
         try (Landing landing = new Landing(table, feed, budget, shipments::add, letter -> {})) {
             for (DeadLetter letter : letters) {
                 // The ledger has their offsets already, so no one tracks these cursors.
-                Cursor cursor =
-                        new Cursor(UNTRACKED, OffsetSet.below(letter.record().offset()), false, 0);
+                Cursor cursor = Cursor.untracked(letter.record().offset());
                 landing.offer(new Fetched(cursor, List.of(letter.record()), 0));
             }
             landing.land(false);

@@ -37,6 +37,10 @@ final class IngestMetrics {
     final AtomicLong oldestBufferedMillis = new AtomicLong(Long.MAX_VALUE);
     final AtomicLong oldestShippedMillis = new AtomicLong(Long.MAX_VALUE);
     final AtomicLong paused = new AtomicLong();
+    final AtomicLong forwardedRecords = new AtomicLong();
+    final AtomicLong widestLanes = new AtomicLong();
+    final AtomicLong sweptRows = new AtomicLong();
+    final AtomicLong shuffleRestarts = new AtomicLong();
 
     private final Table table;
     private final MeterRegistry meters;
@@ -111,6 +115,21 @@ final class IngestMetrics {
                     .register(meters)
                     .record((double) staged.get(i).bytes());
         }
+    }
+
+    void describeShuffle() {
+        counter("weir.shuffle.records", "Records sent into the shuffle", forwardedRecords::get);
+        counter(
+                "weir.shuffle.swept.rows",
+                "Rows that the shuffle did not bring, read from the table's topics",
+                sweptRows::get);
+        counter("weir.shuffle.restarts", "Times that Kafka Streams failed and was started again", shuffleRestarts::get);
+        gauge("weir.shuffle.widest.lanes", "Lanes of the busiest table partition", widestLanes::get);
+    }
+
+    /** In the files committed, or 0 before the first. */
+    double bytesPerRow() {
+        return (double) bytes.get() / Math.max(1, rows.get());
     }
 
     void refused() {

@@ -21,24 +21,21 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 
 /** Where in Kafka a table goes on. */
-record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
+public record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
     /**
      * Finishes publishing, and records where each Kafka partition that is new to the ledger starts, so that records
      * deleted from then on are missed.
      *
      * @throws WeirException if the ledger's offsets no longer mean what they did
      */
-    List<LogRange> prepare() throws IOException {
+    public List<LogRange> prepare() throws IOException {
         Head earlier = table.ledger().head();
         List<LogRange> ranges = feed.ranges(kafka);
         Head head = table.ledger().head();
         table.staging().publish(head);
         new Breaks(earlier, ranges, head, Map.of()).requireNone(table.name(), "");
-        List<LogRange> unknown = ranges.stream()
-                .filter(range -> !head.sources()
-                        .containsKey(
-                                Source.key(range.topicId(), range.partition().partition())))
-                .toList();
+        List<LogRange> unknown =
+                ranges.stream().filter(range -> range.in(head) == null).toList();
         if (!unknown.isEmpty()) {
             Map<TopicPartition, OffsetAndMetadata> inherited =
                     head.sources().isEmpty() ? inheritedOffsets(ranges) : Map.of();
@@ -66,7 +63,7 @@ record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
     }
 
     /** With the epoch, the consumer asks the broker whether the log has diverged below this offset. */
-    static OffsetAndMetadata resumeAt(Source source) {
+    public static OffsetAndMetadata resumeAt(Source source) {
         return new OffsetAndMetadata(
                 source.offsets().floor(),
                 source.leaderEpoch() < 0 ? Optional.empty() : Optional.of(source.leaderEpoch()),
@@ -74,7 +71,7 @@ record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
     }
 
     /** @throws WeirException unless the consumer was merely behind the ledger */
-    void explain(OffsetOutOfRangeException outOfRange) throws IOException {
+    public void explain(OffsetOutOfRangeException outOfRange) throws IOException {
         Map<TopicPartition, Long> truncatedAt = new HashMap<>();
         StringBuilder options = new StringBuilder();
         if (outOfRange instanceof LogTruncationException truncation) {
@@ -89,5 +86,17 @@ record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
             });
         }
         feed.breaks(kafka, table.ledger(), truncatedAt).requireNone(table.name(), options.toString());
+    }
+
+    /** @throws WeirException if Kafka has taken back records that are in the shuffle, whose offsets new ones will get */
+    public void requireNothingWithdrawn(OffsetOutOfRangeException outOfRange) {
+        for (LogRange range : feed.ranges(kafka)) {
+            Long offset = outOfRange.offsetOutOfRangePartitions().get(range.partition());
+            if (offset != null && (offset > range.highWatermark() || outOfRange instanceof LogTruncationException)) {
+                throw new WeirException(range + " was truncated below offset " + offset
+                        + ", and the shuffle holds records that Kafka no longer has. To drop them and go on, run: weir resume "
+                        + table.name());
+            }
+        }
     }
 }

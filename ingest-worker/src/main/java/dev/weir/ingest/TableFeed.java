@@ -4,6 +4,7 @@ import dev.weir.formats.RecordFormat;
 import dev.weir.ingest.kafka.Breaks;
 import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.kafka.LogRange;
+import dev.weir.ingest.shuffle.ShuffleTopic;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.Ledger;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxAge the longest that a row waits in a buffer
  * @param startGroup a consumer group whose offsets a new table starts from, instead of the start of the topic
  * @param maxDeadLetterShare the share of failing records above which the table stops
+ * @param shuffleLanes the partitions of the table's shuffle topic, or 0 if it has no shuffle
  */
 public record TableFeed(
         TableSettings table,
@@ -32,9 +35,23 @@ public record TableFeed(
         Duration maxAge,
         boolean kafkaColumns,
         @Nullable String startGroup,
-        double maxDeadLetterShare) {
+        double maxDeadLetterShare,
+        int shuffleLanes) {
     TableFeed withMaxDeadLetterShare(double share) {
-        return new TableFeed(table, topics, topicPattern, format, maxAge, kafkaColumns, startGroup, share);
+        return new TableFeed(
+                table, topics, topicPattern, format, maxAge, kafkaColumns, startGroup, share, shuffleLanes);
+    }
+
+    public boolean shuffles() {
+        return shuffleLanes > 0;
+    }
+
+    /** Matches its topics. However wide the user's pattern, no table's shuffle topic is among them. */
+    public Pattern subscription() {
+        return Pattern.compile(
+                topicPattern == null
+                        ? topics.stream().map(Pattern::quote).collect(Collectors.joining("|"))
+                        : "(?!" + ShuffleTopic.NAMES + "$)(?:" + topicPattern.pattern() + ")");
     }
 
     /** The topics named, whether or not they exist, or those that match now. */
@@ -42,7 +59,7 @@ public record TableFeed(
         return topicPattern == null
                 ? topics
                 : kafka.topics().stream()
-                        .filter(topicPattern.asMatchPredicate())
+                        .filter(subscription().asMatchPredicate())
                         .sorted()
                         .toList();
     }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.columnar.WeirException;
 import dev.weir.formats.RegistryUnavailableException;
 import dev.weir.formats.SchemaConflictException;
+import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.kafka.KafkaUnavailableException;
 import dev.weir.ingest.kafka.LogRange;
-import dev.weir.ingest.landing.Cursor;
 import dev.weir.ingest.landing.Landing;
 import dev.weir.table.Table;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -48,7 +48,7 @@ import org.slf4j.LoggerFactory;
  */
 final class TableWorker implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(TableWorker.class);
-    private static final Duration FLUSH_LIMIT = Duration.ofSeconds(90);
+    static final Duration FLUSH_LIMIT = Duration.ofSeconds(90);
     private static final long BUSY_POLL_MILLIS = 20;
     private static final long IDLE_POLL_MILLIS = 2000;
     private static final long MEASURE_MILLIS = 500;
@@ -67,6 +67,7 @@ final class TableWorker implements ConsumerRebalanceListener {
     private final Map<TopicPartition, LogRange> goal = new HashMap<>();
     private Future<?> decoding = CompletableFuture.completedFuture(null);
     private volatile @Nullable Consumer<ByteBuffer, ByteBuffer> consumer;
+    private volatile @Nullable Shuffle shuffle;
     private @Nullable Assignment assignment;
     private @Nullable Landing landing;
     private boolean stale;
@@ -97,7 +98,8 @@ final class TableWorker implements ConsumerRebalanceListener {
 
     /** When its loop last went round, which it does through any outage; far in the future once it has ended. */
     long aliveMillis() {
-        return aliveMillis;
+        Shuffle stage = shuffle;
+        return stage == null ? aliveMillis : Math.min(aliveMillis, stage.aliveMillis());
     }
 
     void run(boolean catchUpOnly, int tables) {
@@ -112,6 +114,7 @@ final class TableWorker implements ConsumerRebalanceListener {
             fail("internal error: " + e, e);
         } finally {
             decoder.shutdownNow();
+            shuffle = null;
             aliveMillis = Long.MAX_VALUE;
         }
     }
@@ -158,28 +161,37 @@ final class TableWorker implements ConsumerRebalanceListener {
     }
 
     private void consume(int tables) throws IOException, InterruptedException {
-        Map<String, String> user = settings.kafka().properties();
-        Consumer<ByteBuffer, ByteBuffer> member = settings.kafka()
-                .consumer(
-                        ConsumerDefaults.of(user, settings.budget(), tables),
-                        ConsumerDefaults.group(user, table, tables));
-        Assignment assigned = new Assignment(member);
+        KafkaAccess clients = feed.shuffles() ? Shuffle.clients(settings.kafka()) : settings.kafka();
+        Map<String, String> defaults =
+                ConsumerDefaults.of(clients.properties(), settings.budget(), feed.shuffles() ? 2 * tables : tables);
+        String group = ConsumerDefaults.group(clients.properties(), table, tables);
+        Shuffle stage = feed.shuffles()
+                ? new Shuffle(positions, settings, metrics, group, defaults, untilCaughtUp ? goal.values() : null)
+                : null;
+        Consumer<ByteBuffer, ByteBuffer> member = clients.consumer(defaults, stage == null ? group : stage.writers);
+        Assignment assigned = stage == null
+                ? new SourceAssignment(member, positions, untilCaughtUp ? goal : null)
+                : new LaneAssignment(member, positions, stage);
+        shuffle = stage;
         assignment = assigned;
         consumer = member;
         try (KafkaClientMetrics clientMetrics = untilCaughtUp ? null : new KafkaClientMetrics(member)) {
             if (clientMetrics != null) {
                 clientMetrics.bindTo(settings.meters());
             }
-            if (feed.topicPattern() == null) {
-                member.subscribe(feed.topics(), this);
-            } else {
-                member.subscribe(feed.topicPattern(), this);
+            if (stage != null) {
+                stage.start();
             }
+            assigned.subscribe(this);
             for (boolean done = false; !done && stopped.getCount() > 0; ) {
                 done = attempt(member, assigned);
             }
             flush();
-            assigned.report(table.ledger().lastSeen());
+            assigned.report(true);
+            if (stage != null) {
+                stage.stop();
+                stage.finish();
+            }
         } catch (SchemaConflictException e) {
             // The records before the conflict are good.
             requireNonNull(landing).flush(false);
@@ -188,6 +200,9 @@ final class TableWorker implements ConsumerRebalanceListener {
         } finally {
             dropLanding();
             member.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            if (stage != null) {
+                stage.stop();
+            }
         }
     }
 
@@ -218,7 +233,7 @@ final class TableWorker implements ConsumerRebalanceListener {
 
     /** The paused consumer goes on polling, and so keeps its place in the group. */
     private void endure(Exception cause, Assignment assigned) throws IOException {
-        assigned.readOnly(cursor -> false);
+        assigned.read(false);
         metrics.paused.set(1);
         outage.endure(cause);
     }
@@ -234,6 +249,10 @@ final class TableWorker implements ConsumerRebalanceListener {
     private boolean step(Consumer<ByteBuffer, ByteBuffer> member, Assignment assigned)
             throws IOException, InterruptedException {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = member.poll(Duration.ofMillis(pollMillis(assigned)));
+        Shuffle stage = shuffle;
+        if (stage != null) {
+            stage.check();
+        }
         if (landing != null && !stale) {
             try {
                 awaitDecoder();
@@ -246,10 +265,10 @@ final class TableWorker implements ConsumerRebalanceListener {
         }
         committer.check();
         Landing current = landing();
-        if (assigned.lacksCursors()) {
-            assigned.seek(positions.prepare(), table.ledger().lastSeen(), current, clock.millis());
+        if (assigned.lacksPositions()) {
+            assigned.seek(current);
         }
-        boolean atGoal = untilCaughtUp && assigned.all(this::hasReachedGoal);
+        boolean atGoal = assigned.isAtGoal();
         measure(assigned, atGoal || records.isEmpty());
         if (outage.isOn() || atGoal || records.isEmpty()) {
             current.land(!atGoal && metrics.unreadRecords.get() > 0);
@@ -263,13 +282,13 @@ final class TableWorker implements ConsumerRebalanceListener {
             });
         }
         if (atGoal) {
+            assigned.read(false);
             current.flush(true);
             return committer.awaitIdle(Duration.ofSeconds(1)) && isCaughtUp();
         }
         boolean behind = committer.isBehind();
         metrics.paused.set(behind ? 1 : 0);
-        assigned.readOnly(
-                cursor -> !behind && !(untilCaughtUp && member.position(cursor.range.partition()) >= goalOf(cursor)));
+        assigned.read(!behind);
         return false;
     }
 
@@ -279,7 +298,7 @@ final class TableWorker implements ConsumerRebalanceListener {
                 || outage.isOn()
                 || !decoding.isDone()
                 || metrics.paused.get() > 0
-                || assigned.lacksCursors()
+                || assigned.lacksPositions()
                 || (landing != null && landing.hasWaitingRecords())) {
             return BUSY_POLL_MILLIS;
         }
@@ -293,22 +312,13 @@ final class TableWorker implements ConsumerRebalanceListener {
         if (force || clock.millis() - measuredMillis >= MEASURE_MILLIS) {
             measuredMillis = clock.millis();
             assigned.measureLag(metrics);
-            assigned.report(table.ledger().lastSeen());
+            assigned.report(false);
         }
     }
 
     private void noteBuffers(Landing current) {
         metrics.bufferedRows.set(current.bufferedRows());
         metrics.oldestBufferedMillis.set(current.oldestMillis());
-    }
-
-    private long goalOf(Cursor cursor) {
-        LogRange range = goal.get(cursor.range.partition());
-        return range == null ? 0 : range.end();
-    }
-
-    private boolean hasReachedGoal(Cursor cursor) {
-        return cursor.next() >= goalOf(cursor);
     }
 
     private boolean isCaughtUp() throws IOException {
@@ -323,8 +333,8 @@ final class TableWorker implements ConsumerRebalanceListener {
     /** Returns false while earlier shipments are still on their way. */
     private boolean restart(Assignment assigned) throws InterruptedException, IOException {
         dropLanding();
-        assigned.forgetCursors();
-        assigned.readOnly(cursor -> false);
+        assigned.forgetPositions();
+        assigned.read(false);
         if (!committer.awaitIdle(Duration.ZERO)) {
             return false;
         }
@@ -413,6 +423,7 @@ final class TableWorker implements ConsumerRebalanceListener {
         try {
             if (landing != null) {
                 flush();
+                requireNonNull(assignment).report(true);
             }
         } catch (IOException | WeirException e) {
             // Whatever it was comes up again for the partitions' next owner.

@@ -13,6 +13,8 @@ import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.ingest.TableFeed;
 import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.landing.Rehearsal;
+import dev.weir.ingest.shuffle.ShuffleTopic;
+import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
 import dev.weir.table.ledger.Ledger;
 import dev.weir.table.store.Store;
@@ -114,8 +116,12 @@ public final class CheckCommand extends WeirCommand {
                 sample.addAll(kafka.sample(topic, SAMPLE));
             }
         }
-        Ledger ledger = session.warehouse().table(feed.table().name()).ledger();
+        Table table = session.warehouse().table(feed.table().name());
+        Ledger ledger = table.ledger();
         feed.breaks(kafka, ledger, Map.of()).requireNone(feed.table().name(), "");
+        if (feed.shuffles()) {
+            new ShuffleTopic(table, kafka).rehearse(feed.shuffleLanes());
+        }
         Rehearsal rehearsal = Rehearsal.of(feed, ledger.head().definition(), sample);
         String failures = rehearsal.failed() + " of " + sample.size()
                 + " sampled records would be dead letters, the last because " + rehearsal.lastReason();

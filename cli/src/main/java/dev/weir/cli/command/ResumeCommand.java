@@ -9,6 +9,8 @@ import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.UsageException;
 import dev.weir.ingest.TableFeed;
 import dev.weir.ingest.kafka.Breaks;
+import dev.weir.ingest.shuffle.ShuffleTopic;
+import dev.weir.table.Table;
 import dev.weir.table.ledger.Ledger;
 import java.io.IOException;
 import java.util.HashMap;
@@ -47,20 +49,27 @@ public final class ResumeCommand extends WeirCommand {
                             partition.split(":")[0], Integer.parseInt(partition.split(":")[1])),
                     offset);
         });
-        Ledger ledger = session.warehouse().table(feed.table().name()).ledger();
+        Table table = session.warehouse().table(feed.table().name());
+        Ledger ledger = table.ledger();
         Breaks breaks = feed.breaks(session.kafka(), ledger, truncatedAt);
         List<String> accepted = breaks.descriptions();
+        // It may hold records whose offsets Kafka has since given to others.
+        boolean emptied = (feed.shuffles() || !accepted.isEmpty())
+                && ledger.lastSeen().version() > 0
+                && new ShuffleTopic(table, session.kafka()).delete();
         if (!accepted.isEmpty()) {
             ledger.commit(breaks.acceptance());
         }
         session.print(
                 () -> accepted.isEmpty()
-                        ? name + ": its offsets agree with Kafka; nothing to do"
+                        ? name + ": its offsets agree with Kafka; "
+                                + (emptied ? "its shuffle starts afresh" : "nothing to do")
                         : accepted.stream().map(each -> "accepted: " + each).collect(joining("\n")),
                 () -> {
                     ObjectNode result = JsonNodeFactory.instance
                             .objectNode()
-                            .put("table", feed.table().name().toString());
+                            .put("table", feed.table().name().toString())
+                            .put("shuffle_emptied", emptied);
                     accepted.forEach(result.putArray("accepted")::add);
                     return result;
                 });

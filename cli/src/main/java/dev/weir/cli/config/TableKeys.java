@@ -145,6 +145,17 @@ final class TableKeys {
             "0.95",
             "The table stops when a larger share of its records fail. 1 never stops it.");
 
+    private static final Setting<Boolean> SHUFFLE = SECTION.add(
+            "shuffle",
+            Kind.BOOLEAN,
+            "false",
+            "Repartitions the records by table partition first, so that many workers write fewer and larger files.");
+    private static final Setting<Double> SHUFFLE_PARTITIONS = SECTION.add(
+            "shuffle_partitions",
+            Kind.number(1, 1000, true),
+            "12",
+            "Partitions of the shuffle's topic, and so the most workers that write. It can grow, but not shrink.");
+
     private enum Envelope {
         DEBEZIUM
     }
@@ -181,6 +192,7 @@ final class TableKeys {
     static @Nullable TableFeed feed(
             TableSettings settings, Given given, boolean hasRegistry, Supplier<@Nullable SchemaRegistry> registry) {
         checkKeying(settings, given);
+        checkShuffle(given);
         if (!given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
             if (given.has(FORMAT)) {
                 throw given.place().error("there is a format but no topic; add topic or topic_pattern");
@@ -213,7 +225,19 @@ final class TableKeys {
                 given.get(MAX_AGE),
                 given.get(KAFKA_COLUMNS),
                 given.find(START_FROM_GROUP),
-                given.get(MAX_DEAD_LETTER_SHARE));
+                given.get(MAX_DEAD_LETTER_SHARE),
+                given.get(SHUFFLE) ? given.get(SHUFFLE_PARTITIONS).intValue() : 0);
+    }
+
+    private static void checkShuffle(Given given) {
+        if (given.get(SHUFFLE) && !given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
+            throw given.at(SHUFFLE).error("there is no topic to shuffle; add topic or topic_pattern");
+        }
+        if (given.get(SHUFFLE) && given.has(KEY)) {
+            throw given.at(SHUFFLE)
+                    .error(
+                            "a keyed table's changes land in order, in one partition, so it cannot shuffle; remove this");
+        }
     }
 
     private static void checkKeying(TableSettings settings, Given given) {

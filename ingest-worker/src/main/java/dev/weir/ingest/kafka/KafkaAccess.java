@@ -83,14 +83,14 @@ public final class KafkaAccess implements AutoCloseable {
 
     public synchronized Admin admin() {
         if (admin == null) {
-            admin = create(() -> Admin.create(common()));
+            admin = create(() -> Admin.create(Map.<String, Object>copyOf(common())));
         }
         return admin;
     }
 
     /** JMX and telemetry cost start-up time, and Weir serves the clients' metrics itself. */
-    private Map<String, Object> common() {
-        Map<String, Object> all = new HashMap<>(Map.of("metric.reporters", "", "enable.metrics.push", "false"));
+    public Map<String, String> common() {
+        Map<String, String> all = new HashMap<>(Map.of("metric.reporters", "", "enable.metrics.push", "false"));
         all.putAll(properties);
         return all;
     }

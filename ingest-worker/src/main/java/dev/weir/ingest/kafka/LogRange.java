@@ -4,6 +4,7 @@ import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Source;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one Kafka partition holds now.
@@ -12,6 +13,16 @@ import org.apache.kafka.common.TopicPartition;
  * @param highWatermark one past the last offset, open transactions included
  */
 public record LogRange(TopicPartition partition, String topicId, long start, long end, long highWatermark) {
+    /** Its {@link Source#key}. */
+    public String key() {
+        return Source.key(topicId, partition.partition());
+    }
+
+    /** Null if the ledger does not know it yet. */
+    public @Nullable Source in(Head head) {
+        return head.sources().get(key());
+    }
+
     public OffsetSet landed(Head head) {
         return head.offsets(topicId, partition.partition());
     }

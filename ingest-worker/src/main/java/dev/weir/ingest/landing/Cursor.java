@@ -2,6 +2,8 @@ package dev.weir.ingest.landing;
 
 import dev.weir.ingest.kafka.LogRange;
 import dev.weir.table.ledger.OffsetSet;
+import dev.weir.table.ledger.Source;
+import org.apache.kafka.common.TopicPartition;
 
 /** How far this worker has read one Kafka partition. */
 public final class Cursor {
@@ -20,6 +22,24 @@ public final class Cursor {
     long receivedMillis;
     boolean atEnd;
     boolean idle;
+
+    /** Whether its records come through a shuffle: only some of them, in any order, and none that the ledger had. */
+    boolean scattered;
+
+    /** For records whose offsets the ledger is not to be told of. */
+    public static Cursor untracked(long offset) {
+        return new Cursor(new LogRange(new TopicPartition("", 0), "", 0, 0, 0), OffsetSet.below(offset), false, 0);
+    }
+
+    public static Cursor scattered(Source source) {
+        Cursor cursor = new Cursor(
+                new LogRange(new TopicPartition(source.topic(), source.partition()), source.topicId(), 0, 0, 0),
+                OffsetSet.EMPTY,
+                false,
+                0);
+        cursor.scattered = true;
+        return cursor;
+    }
 
     public Cursor(LogRange range, OffsetSet landed, boolean idle, long nowMillis) {
         this.range = range;
@@ -41,6 +61,26 @@ public final class Cursor {
 
     public void setAtEnd(boolean atEnd) {
         this.atEnd = atEnd;
+    }
+
+    public void noteLeaderEpoch(int epoch) {
+        leaderEpoch = Math.max(leaderEpoch, epoch);
+    }
+
+    /** These offsets, with the latest event time read. */
+    public Source source(OffsetSet offsets) {
+        return source(offsets, eventTimeMillis, idle, leaderEpoch);
+    }
+
+    Source source(OffsetSet offsets, long timeMillis, boolean isIdle, int epoch) {
+        return new Source(
+                range.partition().topic(),
+                range.topicId(),
+                range.partition().partition(),
+                offsets,
+                timeMillis,
+                isIdle,
+                epoch);
     }
 
     public boolean hasRead() {

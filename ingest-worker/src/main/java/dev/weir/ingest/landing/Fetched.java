@@ -1,5 +1,6 @@
 package dev.weir.ingest.landing;
 
+import dev.weir.table.ledger.OffsetSet;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -11,7 +12,18 @@ public final class Fetched {
     /** Where the consumer goes on, which is past any markers after the last record. */
     final long nextOffset;
 
+    /** Of a scattered cursor, offsets that hold no record. */
+    OffsetSet gaps = OffsetSet.EMPTY;
+
     int done;
+
+    /** Records of a {@link Cursor#scattered} cursor, in any order. */
+    public static Fetched scattered(
+            Cursor cursor, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetSet gaps) {
+        Fetched fetched = new Fetched(cursor, records, 0);
+        fetched.gaps = gaps;
+        return fetched;
+    }
 
     public Fetched(Cursor cursor, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long nextOffset) {
         this.cursor = cursor;

@@ -84,6 +84,11 @@ public final class Landing implements Closeable {
         adopt(head);
     }
 
+    /** How long a Kafka partition is silent before it counts as idle. */
+    public static long idleMillis(TableFeed feed) {
+        return Math.max(2 * feed.maxAge().toMillis(), MIN_IDLE_MILLIS);
+    }
+
     public void track(Cursor cursor) {
         cursors.add(cursor);
     }
@@ -151,10 +156,10 @@ public final class Landing implements Closeable {
             ConsumerRecord<ByteBuffer, ByteBuffer> record = fetched.records.get(fetched.done);
             payload = payload == null ? new RecordPayload(record) : payload.at(record);
             long offset = record.offset();
-            if (offset < cursor.next) {
+            if (offset < cursor.next && !cursor.scattered) {
                 throw new CommitRefusedException("the consumer went back in " + cursor.range);
             }
-            if (offset > cursor.next) {
+            if (offset > cursor.next && !cursor.scattered) {
                 outbox.gap(cursor, cursor.next, offset, nowMillis);
             }
             cursor.next = offset;
@@ -212,7 +217,10 @@ public final class Landing implements Closeable {
             outbox.gap(cursor, cursor.next, fetched.nextOffset, nowMillis);
             cursor.next = fetched.nextOffset;
         }
-        if (!fetched.records.isEmpty()) {
+        if (!fetched.gaps.isEmpty()) {
+            outbox.gaps(cursor, fetched.gaps, nowMillis);
+        }
+        if (!fetched.records.isEmpty() && !cursor.scattered) {
             ConsumerRecord<ByteBuffer, ByteBuffer> last = fetched.records.get(fetched.records.size() - 1);
             cursor.leaderEpoch = last.leaderEpoch().orElse(-1);
             cursor.kafkaTimestampMillis = last.timestamp();
@@ -261,7 +269,7 @@ public final class Landing implements Closeable {
         if (definition == null || (rows != null && rows.definition.equals(definition))) {
             return;
         }
-        rows = new RowBatch(definition, shaper.envelopeColumns(definition), format);
+        rows = new RowBatch(definition, shaper.envelopeColumns(definition), format, Batch.MAX_ROWS);
         if (buffers == null) {
             buffers = new PartitionBuffers(
                     budget,
@@ -313,11 +321,7 @@ public final class Landing implements Closeable {
             buffers.closeOlderThan(nowMillis - maxAge + maxAge / 20, CloseReason.AGE);
         }
         for (Cursor cursor : cursors) {
-            setIdle(
-                    cursor,
-                    cursor.idle
-                            || (cursor.atEnd
-                                    && nowMillis - cursor.receivedMillis > Math.max(2 * maxAge, MIN_IDLE_MILLIS)));
+            setIdle(cursor, cursor.idle || (cursor.atEnd && nowMillis - cursor.receivedMillis > idleMillis(feed)));
         }
         if (outbox.isUrgent() || outbox.oldestMillis() <= nowMillis - maxAge) {
             ship();

@@ -57,9 +57,14 @@ final class Outbox {
     void gap(Cursor cursor, long from, long to, long nowMillis) {
         if (from >= cursor.landedEnd) {
             rowless.of(cursor).addRange(from, to);
+            since(nowMillis);
         } else {
-            offsets.merge(cursor, cursor.landed.missing(from, to), OffsetSet::union);
+            gaps(cursor, cursor.landed.missing(from, to), nowMillis);
         }
+    }
+
+    void gaps(Cursor cursor, OffsetSet gaps, long nowMillis) {
+        offsets.merge(cursor, gaps, OffsetSet::union);
         since(nowMillis);
     }
 
@@ -70,16 +75,21 @@ final class Outbox {
     /** @param heldBack the event times of the Kafka partitions that still have rows in buffers */
     Shipment seal(long layout, Collection<Cursor> cursors, Map<Cursor, Long> heldBack) {
         rowless.drainTo(offsets);
-        List<Source> sources = cursors.stream()
-                .map(cursor -> new Source(
-                        cursor.range.partition().topic(),
-                        cursor.range.topicId(),
-                        cursor.range.partition().partition(),
-                        offsets.getOrDefault(cursor, OffsetSet.EMPTY),
-                        heldBack.getOrDefault(cursor, cursor.eventTimeMillis),
-                        cursor.idle && !heldBack.containsKey(cursor),
-                        heldBack.containsKey(cursor) ? -1 : cursor.leaderEpoch))
-                .toList();
+        List<Source> sources = new ArrayList<>();
+        for (Cursor cursor : cursors) {
+            boolean held = heldBack.containsKey(cursor);
+            sources.add(cursor.source(
+                    offsets.getOrDefault(cursor, OffsetSet.EMPTY),
+                    heldBack.getOrDefault(cursor, cursor.eventTimeMillis),
+                    cursor.idle && !held,
+                    held ? -1 : cursor.leaderEpoch));
+        }
+        offsets.forEach((cursor, some) -> {
+            if (cursor.scattered) {
+                // Earlier records may wait in other workers' buffers, so these prove no event time.
+                sources.add(cursor.source(some, 0, false, cursor.leaderEpoch));
+            }
+        });
         return new Shipment(layout, parcels, deadLetters, sources, tombstones, oldestMillis);
     }
 

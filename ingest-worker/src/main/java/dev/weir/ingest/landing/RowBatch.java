@@ -33,11 +33,12 @@ final class RowBatch {
     private final Partitioner partitioner;
     private final @Nullable LeafVector eventTime;
 
-    RowBatch(TableDefinition definition, Set<String> fromKafka, RecordFormat format) {
+    RowBatch(TableDefinition definition, Set<String> fromKafka, RecordFormat format, int capacity) {
         this.definition = definition;
         StructType columns = definition.columns();
         batch = new Batch(
-                fromKafka.contains(KafkaColumns.TIMESTAMP.name()) ? columns.with(KafkaColumns.TIMESTAMP) : columns);
+                fromKafka.contains(KafkaColumns.TIMESTAMP.name()) ? columns.with(KafkaColumns.TIMESTAMP) : columns,
+                capacity);
         data = batch.select(definition.dataColumns());
         decoder = format.decoder(batch.select(columns.without(fromKafka)));
         envelope = fromKafka.isEmpty() ? null : new KafkaColumns(batch, fromKafka);

@@ -91,6 +91,16 @@ public final class OffsetSet {
         return missing.build();
     }
 
+    public OffsetSet minus(OffsetSet other) {
+        Builder rest = new Builder().addBits(other.floor, floor);
+        blocks.forEach((high, bitmap) -> rest.block(high).or(bitmap));
+        rest.blocks.forEach((high, bitmap) -> {
+            bitmap.remove(0, Math.max(0, Math.min(BLOCK, other.floor - high * BLOCK)));
+            bitmap.andNot(other.blocks.getOrDefault(high, new RoaringBitmap()));
+        });
+        return rest.build();
+    }
+
     private long first() {
         Map.Entry<Long, RoaringBitmap> first = blocks.firstEntry();
         if (floor > 0) {
@@ -201,6 +211,10 @@ public final class OffsetSet {
 
         public void add(long offset) {
             block(offset / BLOCK).add((int) offset);
+        }
+
+        public boolean contains(long offset) {
+            return offset < floor || block(offset / BLOCK).contains((int) offset);
         }
 
         public Builder addRange(long from, long to) {

@@ -23,6 +23,15 @@ class OffsetSetTest {
             OffsetSet one = fill(random, base, left);
             OffsetSet other = fill(random, base, right);
             assertThat(one.intersects(other)).isEqualTo(!Collections.disjoint(left, right));
+            OffsetSet rest = one.union(OffsetSet.below(base)).minus(other.union(OffsetSet.below(base)));
+            assertThat(LongStream.range(base, base + SPAN)
+                            .filter(rest::contains)
+                            .boxed()
+                            .toList())
+                    .isEqualTo(left.stream()
+                            .filter(offset -> !right.contains(offset))
+                            .toList())
+                    .hasSize((int) rest.count());
             left.addAll(right);
             OffsetSet all = one.union(other).union(OffsetSet.below(base));
             OffsetSet missing = all.missing(0, base + SPAN);

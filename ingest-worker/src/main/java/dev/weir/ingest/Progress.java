@@ -1,0 +1,119 @@
+package dev.weir.ingest;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.ingest.kafka.LogRange;
+import dev.weir.ingest.landing.Landing;
+import dev.weir.ingest.shuffle.EventTimes;
+import dev.weir.table.Table;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.Append;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.OffsetSet;
+import dev.weir.table.ledger.Source;
+import dev.weir.table.partition.PartitionTime;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells the ledger how far event time has got in each Kafka partition, and lag tools how far the ledger has. Under a
+ * shuffle no writer can say so with its own commit.
+ */
+final class Progress {
+    private final Positions positions;
+    private final Table table;
+    private final EventTimes eventTimes;
+    private final String group;
+    private final Runnable onCommit;
+    private final Map<String, Quiet> quiet = new HashMap<>();
+    private Map<TopicPartition, OffsetAndMetadata> reported = Map.of();
+
+    private record Quiet(long end, long sinceMillis) {}
+
+    Progress(Positions positions, EventTimes eventTimes, String group, Runnable onCommit) {
+        this.positions = positions;
+        this.table = positions.table();
+        this.eventTimes = eventTimes;
+        this.group = group;
+        this.onCommit = onCommit;
+    }
+
+    /** @param leading whether this worker is the one that finds Kafka partitions idle */
+    synchronized void advance(List<LogRange> ranges, boolean leading) throws IOException {
+        long now = table.environment().clock().millis();
+        for (LogRange range : ranges) {
+            quiet.merge(range.key(), new Quiet(range.end(), now), (old, seen) -> old.end == seen.end ? old : seen);
+        }
+        long limit = now - Landing.idleMillis(positions.feed());
+        commit(ranges, range -> leading && requireNonNull(quiet.get(range.key())).sinceMillis < limit);
+        if (leading) {
+            report(ranges);
+        }
+    }
+
+    /** @param silent Kafka partitions that count as idle, since there is no time to wait */
+    synchronized void finish(List<LogRange> ranges, Set<String> silent) throws IOException {
+        table.ledger().head();
+        commit(ranges, range -> silent.contains(range.key()));
+        report(ranges);
+    }
+
+    private void commit(List<LogRange> ranges, Predicate<LogRange> isSilent) throws IOException {
+        Head head = table.ledger().lastSeen();
+        TableDefinition definition = head.definition();
+        boolean timed = definition != null && PartitionTime.eventTimeKey(definition) != null;
+        List<Source> news = new ArrayList<>();
+        for (LogRange range : ranges) {
+            Source source = range.in(head);
+            if (source != null) {
+                long time = eventTimes.proven(source);
+                boolean idle = range.lag(head) == 0 && (source.idle() || isSilent.test(range));
+                // Any other table only needs to know that it has had rows.
+                if (timed
+                        ? time > source.eventTimeMillis() || idle != source.idle()
+                        : time > 0 && source.eventTimeMillis() == 0) {
+                    news.add(new Source(
+                            source.topic(), source.topicId(), source.partition(), OffsetSet.EMPTY, time, idle));
+                }
+            }
+        }
+        if (!news.isEmpty()) {
+            table.staging().commit(new Append(head.layout(), List.of(), null, news, 0, List.of(), List.of()));
+            onCommit.run();
+        }
+    }
+
+    /** Kafka refuses it while the group has workers that do not shuffle, which then report for themselves. */
+    private void report(List<LogRange> ranges) {
+        Head head = table.ledger().lastSeen();
+        Map<TopicPartition, OffsetAndMetadata> floors = ranges.stream()
+                .collect(toMap(
+                        LogRange::partition,
+                        range -> new OffsetAndMetadata(range.landed(head).floor())));
+        if (!floors.equals(reported)) {
+            try {
+                positions
+                        .kafka()
+                        .await(positions
+                                .kafka()
+                                .admin()
+                                .alterConsumerGroupOffsets(group, floors)
+                                .all());
+                reported = floors;
+            } catch (WeirException | RetriableException e) {
+                LoggerFactory.getLogger(Progress.class).debug("{}: the group's offsets stay as they are", table, e);
+            }
+        }
+    }
+}
