@@ -129,7 +129,7 @@ final class Bench {
         }
     }
 
-    private String fingerprint(Path output) {
+    String fingerprint(Path output) {
         return duck.row("SELECT count(*), sum(hash(*COLUMNS(*))) FROM " + scan(output));
     }
 
@@ -141,7 +141,7 @@ final class Bench {
         }
     }
 
-    private static long bytes(Path directory) throws IOException {
+    static long bytes(Path directory) throws IOException {
         return files(directory).stream()
                 .mapToLong(file -> file.toFile().length())
                 .sum();

@@ -55,11 +55,8 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
         return Files.readString(marker);
     }
 
-    private void produce(Workload rows, KafkaBroker broker, String topic) throws Exception {
-        GenericDatumWriter<GenericRecord> avro = new GenericDatumWriter<>(rows.schema());
-        Random random = new Random(1);
-        AtomicReference<Exception> failure = new AtomicReference<>();
-        try (Producer<byte[], byte[]> producer = new KafkaProducer<>(
+    static Producer<byte[], byte[]> producer(KafkaBroker broker) {
+        return new KafkaProducer<>(
                 Map.of(
                         "bootstrap.servers",
                         broker.bootstrapServers(),
@@ -70,7 +67,14 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
                         "linger.ms",
                         1000),
                 new ByteArraySerializer(),
-                new ByteArraySerializer())) {
+                new ByteArraySerializer());
+    }
+
+    private void produce(Workload rows, KafkaBroker broker, String topic) throws Exception {
+        GenericDatumWriter<GenericRecord> avro = new GenericDatumWriter<>(rows.schema());
+        Random random = new Random(1);
+        AtomicReference<Exception> failure = new AtomicReference<>();
+        try (Producer<byte[], byte[]> producer = producer(broker)) {
             for (Iterator<GenericRecord> each = rows.rows().get().iterator(); each.hasNext(); ) {
                 GenericRecord row = each.next();
                 var unused = producer.send(

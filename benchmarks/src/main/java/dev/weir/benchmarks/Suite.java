@@ -28,7 +28,8 @@ public final class Suite implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "WORK",
-            description = "ingest, rewrites, ledger, or names from the table in docs/benchmarks.md. Default: all.")
+            description =
+                    "ingest, rewrites, keyed, shuffle, ledger, or names from the table in docs/benchmarks.md. Default: all.")
     private List<String> names = new ArrayList<>();
 
     @Option(names = "--scale", description = "TPC-H scale factor, by which the other workloads scale too. Default: 1.")
@@ -72,7 +73,9 @@ public final class Suite implements Callable<Integer> {
                 .filter(each -> isWanted("rewrites", each.name()))
                 .toList();
         boolean ledger = isWanted("ledger", "ledger");
-        if (ingests.isEmpty() && rewrites.isEmpty() && !ledger) {
+        boolean keyed = isWanted("keyed", "keyed");
+        boolean shuffle = isWanted("shuffle", "shuffle");
+        if (ingests.isEmpty() && rewrites.isEmpty() && !ledger && !keyed && !shuffle) {
             System.err.println("there is no work named " + names + "; see docs/benchmarks.md");
             return 2;
         }
@@ -95,6 +98,12 @@ public final class Suite implements Callable<Integer> {
             } else {
                 each.run(bench, scale, peers);
             }
+        }
+        if (keyed && !prepareOnly) {
+            new KeyedCase(bench, scale).run(peers);
+        }
+        if (shuffle && !prepareOnly) {
+            ShuffleCase.run(bench, scale);
         }
         if (ledger && !prepareOnly) {
             new LedgerScale(bench.fresh("ledger"), scale).run();

@@ -3,25 +3,35 @@ package dev.weir.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyedTableTest {
     @TempDir
@@ -153,6 +163,157 @@ class KeyedTableTest {
         assertThat(merged("id")).containsExactly("4");
         send("5", event("c", 39, null, "{'id':5,'doc':'before it'}"), null, event("t", 40, null, null));
         assertThat(merged("id")).containsExactly("4");
+    }
+
+    private static String binlogEvent(String op, String file, long position, int row, int id, String text) {
+        String value = "{'id':" + id + ",'s':'" + text + "'}";
+        return "{'" + (op.equals("d") ? "before" : "after") + "':" + value + ",'op':'" + op
+                + "','source':{'file':'db.1-bin." + file + "','pos':" + position + ",'row':" + row + "}}";
+    }
+
+    @Test
+    void mysqlChangesAreOrderedByBinlogFilePositionAndRow() throws IOException {
+        table("format: json", "key: [id]", "envelope: debezium");
+        send(
+                "1",
+                binlogEvent("u", "000010", 4, 0, 1, "next file"),
+                "1",
+                binlogEvent("u", "000009", 5_000_000_000L, 7, 1, "late"),
+                "2",
+                binlogEvent("u", "000010", 900, 0, 2, "later position"),
+                "2",
+                binlogEvent("r", "000010", 80, 3, 2, "late"),
+                "3",
+                binlogEvent("u", "000010", 900, 2, 3, "later row"),
+                "3",
+                binlogEvent("u", "000010", 900, 1, 3, "late"),
+                "4",
+                binlogEvent("c", "999999", 500, 0, 4, "old"),
+                "5",
+                binlogEvent("d", "000011", 4, 0, 5, ""));
+        assertThat(merged("id, s")).containsExactly("1|next file", "2|later position", "3|later row", "4|old");
+
+        // A key changes by a delete and an insert at one position.
+        send(
+                "4",
+                binlogEvent("u", "1000000", 4, 0, 4, "seven digits"),
+                "5",
+                binlogEvent("c", "000010", 4, 0, 5, "replayed"),
+                "1",
+                binlogEvent("d", "000012", 4, 0, 1, ""),
+                "6",
+                binlogEvent("c", "000012", 4, 0, 6, "was 1"),
+                "7",
+                binlogEvent("c", "9000000", 4, 0, 7, "too far"));
+        assertThat(merged("id, s")).containsExactly("2|later position", "3|later row", "4|seven digits", "6|was 1");
+        assertThat(weir.ok("dead-letters", weir.table).out()).contains("binlog file 9000000");
+    }
+
+    @Test
+    void theSchemaWrapperGivesRealTypes() throws IOException {
+        table("format: json", "key: [id]", "envelope: debezium");
+        String row = """
+{'type':'struct','field':'after','fields':[{'field':'id','type':'int32'},
+{'field':'day','type':'int32','name':'io.debezium.time.Date'},
+{'field':'at','type':'int64','name':'io.debezium.time.Timestamp'},
+{'field':'zoned','type':'string','name':'io.debezium.time.ZonedTimestamp'},
+{'field':'clock','type':'int64','name':'io.debezium.time.MicroTime'},
+{'field':'tier','type':'string','optional':true,'default':'basic'},
+{'field':'price','type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2','connect.decimal.precision':'9'}}]}""";
+        String schema = "{'schema':{'type':'struct','fields':[" + row + "]},'payload':";
+        String values =
+                ",'day':-1,'at':1500,'zoned':'2027-01-01T12:00:00+02:00','clock':47100250000,'tier':null,'price':'/2o='}";
+        String key = "{'schema':{'type':'struct','fields':[{'field':'id','type':'int32'}]},'payload':{'id':2}}";
+        send(
+                "1",
+                schema + event("c", 1, null, "{'id':1" + values) + "}",
+                key,
+                schema + event("c", 2, null, "{'id':2" + values) + "}",
+                key,
+                schema + event("d", 3, null, null) + "}");
+        assertThat(merged("*, typeof(day), typeof(price)"))
+                .containsExactly(
+                        "1|1969-12-31|1970-01-01 00:00:01.5|2027-01-01 10:00:00|13:05:00.25|NULL|-1.50|DATE|DECIMAL(9,2)");
+    }
+
+    @Test
+    void aKafkaKeyMayBeABinaryInteger() throws IOException {
+        table("format: json", "key: [id]", "columns: {id: bigint}");
+        byte[] wide = ByteBuffer.allocate(8).putLong(1L << 40).array();
+        byte[] narrow = ByteBuffer.allocate(4).putInt(-7).array();
+        Pipeline.sendRecords(Stream.of(
+                new ProducerRecord<>(weir.name, wide, bytes("{'n':1}")),
+                new ProducerRecord<>(weir.name, narrow, bytes("{'n':2}"))));
+        assertThat(merged("id, n")).containsExactly("-7|2", "1099511627776|1");
+        Pipeline.sendRecords(Stream.of(new ProducerRecord<>(weir.name, wide, null)));
+        assertThat(merged("id")).containsExactly("-7");
+    }
+
+    /** The registry is a mock of Confluent's API. Schema 1 is the key's; the row gains a column from schema 2 to 3. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void avroKeysAndValuesThroughARegistry(boolean envelope) throws IOException {
+        String key =
+                "{'type':'record','name':'Row','fields':[{'name':'id','type':'long'},{'name':'day','type':{'type':'int','connect.name':'io.debezium.time.Date','logicalType':'date'}}]}";
+        String first = key.replace("]}", ",{'name':'s','type':'string'}]}");
+        String second = first.replace("]}", ",{'name':'n','type':'int'}]}");
+        UnaryOperator<String> wrap = row -> !envelope
+                ? row
+                : "{'type':'record','name':'Envelope','fields':[{'name':'after','type':['null'," + row
+                        + "]},{'name':'op','type':'string'},{'name':'source','type':{'type':'record','name':'Source','fields':[{'name':'lsn','type':['null','long']}]}}]}";
+        List<Schema> schemas = Stream.of(key, wrap.apply(first), wrap.apply(second))
+                .map(text -> new Schema.Parser().parse(text.replace('\'', '"')))
+                .toList();
+        HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        registry.createContext("/schemas/ids/", exchange -> {
+            try (exchange) {
+                int id = Integer.parseInt(exchange.getRequestURI().getPath().replaceAll("\\D", ""));
+                byte[] body = JsonNodeFactory.instance
+                        .objectNode()
+                        .put("schema", schemas.get(id - 1).toString())
+                        .toString()
+                        .getBytes(UTF_8);
+                exchange.sendResponseHeaders(200, body.length);
+                exchange.getResponseBody().write(body);
+            }
+        });
+        registry.start();
+        try {
+            table("format: avro", "key: [id, day]", envelope ? "envelope: debezium" : "");
+            weir.config(Files.readString(directory.resolve("weir.yaml")) + "registry: {url: \"http://127.0.0.1:"
+                    + registry.getAddress().getPort() + "\"}\n");
+            List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+            for (String change : List.of("1,'s':'a'", "2,'s':'b'", "3,'s':'c'", "1,'s':'d','n':9", "2")) {
+                String row = "{'day':19723,'id':" + change + "}";
+                boolean deletes = change.length() == 1;
+                String event = "{'after':" + (deletes ? "null,'op':'d'" : "{'Row':" + row + "},'op':'u'")
+                        + ",'source':{'lsn':{'long':" + records.size() + "}}}";
+                records.add(new ProducerRecord<>(
+                        weir.name,
+                        framed(schemas, 1, "{'day':19723,'id':" + change.charAt(0) + "}"),
+                        deletes && !envelope
+                                ? null
+                                : framed(schemas, change.contains("'n'") ? 3 : 2, envelope ? event : row)));
+            }
+            Pipeline.sendRecords(records.stream());
+            assertThat(merged("id, day, s, n")).containsExactly("1|2024-01-01|d|9", "3|2024-01-01|c|NULL");
+            assertThat(weir.ok("dead-letters", weir.table, "--json").out()).isEmpty();
+        } finally {
+            registry.stop(0);
+        }
+    }
+
+    /** @param json Avro's own JSON encoding */
+    private static byte[] framed(List<Schema> schemas, int id, String json) throws IOException {
+        Schema schema = schemas.get(id - 1);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.write(ByteBuffer.allocate(5).putInt(1, id).array());
+        new GenericDatumWriter<>(schema)
+                .write(
+                        new GenericDatumReader<>(schema)
+                                .read(null, DecoderFactory.get().jsonDecoder(schema, json.replace('\'', '"'))),
+                        EncoderFactory.get().directBinaryEncoder(out, null));
+        return out.toByteArray();
     }
 
     @Test

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -116,6 +115,10 @@ class ShuffleTest {
                         "columns: {id: bigint, shard: int, text: string}",
                         "max_age: 1h",
                         "file_size: 256KB");
+                // A worker that a busy machine makes late must not cause a rebalance, which would flush.
+                pipeline.config(Files.readString(pipeline.directory.resolve("weir.yaml"))
+                        .replace(
+                                "session.timeout.ms: 3000", "session.timeout.ms: 60000\n  heartbeat.interval.ms: 500"));
                 List<WeirProcess> workers = new ArrayList<>();
                 for (int i = 0; i < 4; i++) {
                     workers.add(pipeline.startWith(
@@ -133,15 +136,14 @@ class ShuffleTest {
                                 null,
                                 ("{\"id\":" + id + ",\"shard\":" + random.nextInt(200) + "}").getBytes(UTF_8))));
                 Await.until(
-                        "the rows are in buffers",
+                        "every worker has rows",
                         () -> workers.stream()
-                                                .mapToDouble(worker -> metric(worker, "weir_ingest_lag_records"))
-                                                .sum()
-                                        >= 8000
-                                && workers.stream()
-                                        .allMatch(worker ->
-                                                metric(worker, "weir_ingest_oldest_unpublished_seconds") > 2));
+                                .allMatch(worker -> metric(worker, "weir_ingest_oldest_unpublished_seconds") > 2));
                 if (shuffle) {
+                    Await.until(
+                            "all are on their way",
+                            () -> workers.stream()
+                                    .allMatch(worker -> metric(worker, "weir_shuffle_records_total") >= 2000));
                     String text = ",\"shard\":1000,\"text\":\"";
                     Pipeline.sendRecords(IntStream.range(8000, 48_000)
                             .mapToObj(id -> new ProducerRecord<>(
@@ -172,7 +174,7 @@ class ShuffleTest {
                         .isEqualTo(shuffle);
             }
         }
-        System.out.println("files without and with the shuffle: " + Arrays.toString(files));
+
         assertThat(files[0]).isGreaterThanOrEqualTo(3 * files[1]);
     }
 

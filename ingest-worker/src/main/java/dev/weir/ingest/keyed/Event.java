@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.change.Document;
 import dev.weir.table.definition.ChangeTable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ record Event(
         @Nullable Long position,
         long step) {
     private static final int BINLOG_OFFSET_BITS = 40;
+    private static final Pattern BINLOG = Pattern.compile(".*\\.(\\d{1,18})");
+    private static final Pattern LAST_COMMIT = Pattern.compile("\\[\"(\\d{1,18})\"");
 
     static Event ofDebezium(Document envelope) throws BadRecordException {
         JsonNode value = envelope.value();
@@ -46,20 +50,26 @@ record Event(
             // A long transaction writes below the position of a snapshot that it commits after. The last commit before
             // its own is not below it.
             long lsn = source.get("lsn").longValue();
-            String lastCommit = source.path("sequence").asText().replaceFirst("^\\[\"(\\d{1,18})\".*|.*", "$1");
+            Matcher lastCommit = LAST_COMMIT.matcher(source.path("sequence").asText());
             return new Event(
                     operation,
                     known,
-                    lastCommit.isEmpty() ? lsn : Math.max(lsn, Long.parseLong(lastCommit)),
+                    lastCommit.lookingAt() ? Math.max(lsn, Long.parseLong(lastCommit.group(1))) : lsn,
                     value.path("op").asText().equals("r") ? 0 : lsn);
         }
-        String binlog = source.path("file").asText().replaceFirst("^.*\\.0*(\\d{1,6})$|.*", "$1");
-        if (!binlog.isEmpty() && source.path("pos").isIntegralNumber()) {
+        Matcher file = BINLOG.matcher(source.path("file").asText());
+        if (file.matches() && source.path("pos").isIntegralNumber()) {
+            long binlog = Long.parseLong(file.group(1));
+            if (binlog > Long.MAX_VALUE >> BINLOG_OFFSET_BITS) {
+                throw new BadRecordException(
+                        BadRecordException.Kind.VALUE,
+                        "binlog file " + binlog
+                                + " is past the last that Weir can order; order by a version column, in a new table");
+            }
             return new Event(
                     operation,
                     known,
-                    (Long.parseLong(binlog) << BINLOG_OFFSET_BITS)
-                            + source.get("pos").longValue(),
+                    (binlog << BINLOG_OFFSET_BITS) + source.get("pos").longValue(),
                     source.path("row").asLong());
         }
         return new Event(operation, known, null, 0);

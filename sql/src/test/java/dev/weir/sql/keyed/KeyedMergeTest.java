@@ -134,7 +134,7 @@ class KeyedMergeTest {
     }
 
     @Test
-    void rangesAndBloomFiltersRuleFilesOut() throws IOException {
+    void partitionsRangesAndBloomFiltersRuleFilesOut() throws IOException {
         land(List.of(
                 new Change(10, 0, false),
                 new Change(30, 3, false),
@@ -146,6 +146,9 @@ class KeyedMergeTest {
                             .filesThatMayMatch())
                     .extracting(DataFile::partition)
                     .containsExactly("p=1");
+            assertThat(new KeyProbe(context, context.read(NAME), List.of("p"), "(SELECT 2 AS p)").filesThatMayMatch())
+                    .extracting(DataFile::partition)
+                    .containsExactly("p=2");
             return null;
         });
     }
