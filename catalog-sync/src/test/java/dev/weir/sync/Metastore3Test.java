@@ -186,6 +186,17 @@ class Metastore3Test extends MetastoreContract {
     }
 
     @Test
+    void reportsAPartitionColumnThatWasRetypedAndKeepsIt() throws Exception {
+        tableWithOnePartition();
+        var table = listed();
+        table.getPartitionKeys().get(0).setType("varchar(9)");
+        hive.alter_table(database, "t", table);
+
+        assertThatThrownBy(this::pass).hasMessageContainingAll("were changed in the metastore", "p varchar(9)");
+        assertThat(listed().getPartitionKeys()).isEqualTo(table.getPartitionKeys());
+    }
+
+    @Test
     void aMetastoreThatLostTheTableGetsItBack() throws Exception {
         Writer writer = tableWithOnePartition();
         hive.drop_table(database, "t", false);

@@ -65,7 +65,8 @@ public final class Session implements AutoCloseable {
 
     public Warehouse warehouse() {
         if (warehouse == null) {
-            warehouse = new Warehouse(Stores.of(config().hadoop()), config().warehouse(), Environment.system());
+            warehouse = new Warehouse(
+                    Stores.of(config().hadoop()), config().warehouse(), Environment.system(), config().catalogLimits());
         }
         return warehouse;
     }

@@ -6,6 +6,7 @@ import dev.weir.sandbox.Loopback;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -55,6 +56,26 @@ class HdfsStoreTest extends StoreContract {
                 assertThat(fs.getFileStatus(path(file).getParent()).getPermission())
                         .hasToString("rwxrwx---");
             }
+        }
+    }
+
+    @Test
+    void theClustersUmaskDoesNotCutInheritedPermissions() throws Exception {
+        try (FileSystem fs = FileSystem.newInstance(URI.create(base()), new Configuration());
+                Pipeline pipeline = new Pipeline(directory, 1)) {
+            store.createDirectory(root);
+            fs.setPermission(path(""), new FsPermission("770"));
+            Files.writeString(
+                    directory.resolve("core-site.xml"),
+                    "<configuration><property><name>fs.permissions.umask-mode</name><value>077</value></property></configuration>");
+            pipeline.environment.put("HADOOP_CONF_DIR", directory.toString());
+            StoredTable.configure(pipeline, root, store, null, hadoop()).send(0, 1);
+
+            pipeline.start("ingest", "--until-caught-up").output();
+
+            assertThat(fs.getFileStatus(path("/" + pipeline.name + ".db/t/place=a b"))
+                            .getPermission())
+                    .hasToString("rwxrwx---");
         }
     }
 

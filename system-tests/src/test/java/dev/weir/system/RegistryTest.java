@@ -1,17 +1,10 @@
 package dev.weir.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.Await;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,25 +24,20 @@ class RegistryTest {
     @TempDir
     Path directory;
 
-    private volatile boolean down;
-
     @Test
     void anOutagePausesVersionsShareAFileAndAConflictStopsTheTable() throws Exception {
-        HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        registry.createContext("/schemas/ids/", this::answer);
-        registry.start();
-        try (Pipeline pipeline = new Pipeline(directory, 1)) {
-            pipeline.table("format: avro")
-                    .config(Files.readString(directory.resolve("weir.yaml")) + "registry: {url: \"http://127.0.0.1:"
-                            + registry.getAddress().getPort() + "\"}\n");
+        try (MockRegistry registry =
+                        new MockRegistry(id -> List.of(V1, V2, INCOMPATIBLE).get(id - 1));
+                Pipeline pipeline = new Pipeline(directory, 1)) {
+            pipeline.table("format: avro").config(pipeline.config() + "registry: {url: \"" + registry.url() + "\"}\n");
             // After the schema id, Avro writes a small long as twice its value.
             send(pipeline, 0, 0, 0, 0, 1, 2);
             send(pipeline, 0, 0, 0, 0, 2, 4, 14);
             send(pipeline, 0, 0, 0, 0, 1, 6);
-            down = true;
+            registry.down = true;
             WeirProcess worker = pipeline.start("ingest", "--until-caught-up");
             Await.until("it waits for the registry", () -> worker.stderr().contains("HTTP 503"));
-            down = false;
+            registry.down = false;
             assertThat(worker.output()).contains("landed 3 rows in 1 file").doesNotContain("dead letter");
             assertThat(pipeline.rows("SELECT id, n FROM t")).containsExactly("1|NULL", "2|7", "3|NULL");
 
@@ -58,8 +46,6 @@ class RegistryTest {
             assertThat(pipeline.ingestFailure()).contains("id", "array");
             assertThat(pipeline.row("SELECT count(*) FROM t")).isEqualTo("4");
             assertThat(pipeline.status().path("dead_letters").asInt()).isZero();
-        } finally {
-            registry.stop(0);
         }
     }
 
@@ -84,18 +70,5 @@ class RegistryTest {
         ByteArrayOutputStream record = new ByteArrayOutputStream();
         IntStream.of(bytes).forEach(record::write);
         Pipeline.sendRecords(Stream.of(new ProducerRecord<>(pipeline.name, record.toByteArray())));
-    }
-
-    private void answer(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            int id = Integer.parseInt(exchange.getRequestURI().getPath().replaceAll("\\D", ""));
-            byte[] body = JsonNodeFactory.instance
-                    .objectNode()
-                    .put("schema", List.of(V1, V2, INCOMPATIBLE).get(id - 1))
-                    .toString()
-                    .getBytes(UTF_8);
-            exchange.sendResponseHeaders(down ? 503 : 200, body.length);
-            exchange.getResponseBody().write(body);
-        }
     }
 }

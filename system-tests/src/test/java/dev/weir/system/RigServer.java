@@ -19,7 +19,7 @@ final class RigServer implements AutoCloseable {
     RigServer(String rig, List<String> command) throws IOException {
         Path directory = Files.createTempDirectory(Checkout.path("system-tests/target"), rig);
         List<String> java = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Pipeline.JAVA,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx1g",

@@ -38,12 +38,12 @@ final class S3Server {
         return port;
     }
 
-    static synchronized String metastoreUri() throws IOException {
+    static synchronized MetastoreServer metastore() throws IOException {
         if (metastore == null) {
             metastore = MetastoreServer.start(
                     Files.createTempDirectory(Checkout.path("system-tests/target"), "metastore"), 0, properties(PORT));
         }
-        return metastore.uri();
+        return metastore;
     }
 
     /** For a client of the server, or of a proxy before it. */

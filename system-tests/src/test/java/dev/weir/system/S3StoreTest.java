@@ -25,7 +25,7 @@ class S3StoreTest extends StoreContract {
 
     @Override
     String metastore() throws IOException {
-        return S3Server.metastoreUri();
+        return S3Server.metastore().uri();
     }
 
     @Test

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
+import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -148,6 +150,37 @@ abstract class StoreContract {
             threads.shutdownNow();
         }
         assertThat(store.list(root + "/race")).hasSize(25);
+    }
+
+    @Test
+    void loadsDescribesAndAttachesFilesThatLieOnTheStore() throws Exception {
+        try (Pipeline pipeline = new Pipeline(directory, 1)) {
+            StoredTable table = StoredTable.configure(pipeline, root, store, null, hadoop());
+            Path parquet = directory.resolve("one.parquet");
+            Pipeline.DUCK.execute("COPY (SELECT 0::BIGINT AS id) TO " + DuckDb.literal(parquet));
+            store.put(root + "/exports/place=a b/one.parquet", Files.readAllBytes(parquet));
+            store.put(root + "/exports/place=c/two.csv", bytes("id\n1\n2\n"));
+            store.put(root + "/more/three.json", bytes("{\"id\":3,\"place\":\"c\"}\n"));
+
+            pipeline.ok("load", pipeline.table, root + "/exports", root + "/mo*/*.json");
+
+            assertThat(table.row("SELECT id, place FROM t ORDER BY id").lines())
+                    .containsExactly("0|a b", "1|c", "2|c", "3|c");
+            assertThat(table.files(root + "/exports")).hasSize(2);
+
+            store.delete(root + "/exports/place=c/two.csv");
+            assertThat(pipeline.ok("ddl", root + "/exports", "--dialect", "hive")
+                            .out())
+                    .contains("`id` BIGINT", "`place` STRING");
+            assertThat(pipeline.ok("inspect", root + "/exports/place=a b/one.parquet", "--json")
+                            .json()
+                            .get(0)
+                            .path("rows")
+                            .asInt())
+                    .isOne();
+            pipeline.ok("attach", "db.exports", "--location", root + "/exports");
+            assertThat(pipeline.ok("sql", "SELECT place FROM db.exports").out()).contains("a b");
+        }
     }
 
     @Test

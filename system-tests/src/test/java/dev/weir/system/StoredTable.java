@@ -69,7 +69,7 @@ tables:
         Await.until(
                 "the rewrites are over",
                 () -> pipeline.run("sync", "--once").code() == 0
-                        && files(home() + ".weir/side").isEmpty());
+                        && pipeline.status().path("partitions_under_rewrite").asInt() == 0);
         pipeline.ok("verify");
     }
 

@@ -39,6 +39,10 @@ public record Layout(String location) {
         return work() + "/sync";
     }
 
+    public String spellings() {
+        return work() + "/spellings";
+    }
+
     public String sides() {
         return work() + "/side";
     }

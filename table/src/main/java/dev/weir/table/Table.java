@@ -1,6 +1,7 @@
 package dev.weir.table;
 
 import dev.weir.columnar.WeirException;
+import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -29,13 +30,19 @@ public final class Table {
     private final Environment environment;
     private final Ledger ledger;
     private final Staging staging;
+    private final Spellings spellings;
 
     public Table(TableName name, Store store, String location, Environment environment) {
+        this(name, store, location, environment, CatalogLimits.NONE);
+    }
+
+    Table(TableName name, Store store, String location, Environment environment, CatalogLimits limits) {
         this.name = name;
         this.store = store;
         this.layout = new Layout(location);
         this.environment = environment;
-        this.ledger = new Ledger(store, layout.ledger(), environment);
+        this.ledger = new Ledger(store, layout.ledger(), environment, limits);
+        this.spellings = new Spellings(this, limits.ignoresCase());
         this.staging = new Staging(this);
     }
 
@@ -61,6 +68,10 @@ public final class Table {
 
     public Staging staging() {
         return staging;
+    }
+
+    public Spellings spellings() {
+        return spellings;
     }
 
     /** A name for a generation or, with a suffix, for a file. Starts the ledger if it has no entry, and so no id. */

@@ -3,6 +3,7 @@ package dev.weir.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.columnar.WeirException;
+import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.store.FileInfo;
@@ -21,10 +22,16 @@ public final class Warehouse {
     private final Stores stores;
     private final String root;
     private final Environment environment;
+    private final CatalogLimits limits;
     private final Map<TableName, Table> tables = new ConcurrentHashMap<>();
 
     /** @param root an absolute path or a URI */
     public Warehouse(Stores stores, String root, Environment environment) {
+        this(stores, root, environment, CatalogLimits.NONE);
+    }
+
+    public Warehouse(Stores stores, String root, Environment environment, CatalogLimits limits) {
+        this.limits = limits;
         this.stores = stores;
         this.root = Stores.normalize(root);
         this.environment = environment;
@@ -58,7 +65,7 @@ public final class Warehouse {
                 name,
                 (n, table) -> table != null && table.layout().location().equals(location)
                         ? table
-                        : new Table(name, stores.at(location), location, environment));
+                        : new Table(name, stores.at(location), location, environment, limits));
     }
 
     /** Gives a table that does not exist yet a location of its own; its work directory goes beside that. */

@@ -27,6 +27,7 @@ public final class Spark implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx1g",
+                "-Duser.timezone=America/Los_Angeles",
                 "-Djava.io.tmpdir=" + workDirectory,
                 "-cp",
                 Rig.classpath("spark"),

@@ -54,6 +54,7 @@ public final class HiveCatalog implements Catalog, Closeable {
                 table.name(), definition, table.store().uri(table.layout().location()));
         if (listed != null) {
             requireOwn(table, listed);
+            requireKeysAsWritten(listed);
             if (!head.table().equals(listed.getParameters().get(Parameters.OWNER))
                     || !HiveSchema.spell(listed.getPartitionKeys())
                             .equals(HiveSchema.spell(wanted.getPartitionKeys()))) {
@@ -79,11 +80,21 @@ public final class HiveCatalog implements Catalog, Closeable {
 
     static void mark(org.apache.hadoop.hive.metastore.api.Table listed, Head head) {
         listed.putToParameters(Parameters.OWNER, head.table());
+        listed.putToParameters(Parameters.KEYS, HiveSchema.fingerprint(listed.getPartitionKeys()));
         listed.putToParameters(
                 Parameters.COLUMNS, HiveSchema.fingerprint(listed.getSd().getCols()));
     }
 
-    static void requireOwn(Table table, org.apache.hadoop.hive.metastore.api.Table listed) {
+    private static void requireKeysAsWritten(org.apache.hadoop.hive.metastore.api.Table listed) {
+        String keys = HiveSchema.fingerprint(listed.getPartitionKeys());
+        if (!keys.equals(listed.getParameters().getOrDefault(Parameters.KEYS, keys))) {
+            throw new WeirException("the partition columns of " + HiveTables.nameOf(listed)
+                    + " were changed in the metastore, to (" + HiveSchema.spell(listed.getPartitionKeys())
+                    + "); undo that, or drop the table there so that Weir lists it again");
+        }
+    }
+
+    private static void requireOwn(Table table, org.apache.hadoop.hive.metastore.api.Table listed) {
         String location = listed.getSd() == null ? null : listed.getSd().getLocation();
         if (location == null || Directory.generationAt(table, "", location) == null) {
             throw new WeirException(

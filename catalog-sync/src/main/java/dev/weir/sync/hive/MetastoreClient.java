@@ -28,13 +28,6 @@ final class MetastoreClient implements Closeable {
         void on(ThriftHiveMetastore.Client client) throws TException;
     }
 
-    /** The server answered, and did not do it. */
-    static final class RefusedException extends WeirException {
-        RefusedException(String what, TException cause) {
-            super("the metastore refused to " + what + ": " + describe(cause), cause);
-        }
-    }
-
     private final List<URI> uris;
     private final ClientOptions options;
     private volatile @Nullable Connection connection;
@@ -114,12 +107,13 @@ final class MetastoreClient implements Closeable {
         return connect().uri();
     }
 
-    private RefusedException refused(String what, TException e) {
+    /** The server answered, and did not do it. */
+    private WeirException refused(String what, TException e) {
         if (e instanceof TApplicationException) {
             // The server may have left part of the request unread.
             close();
         }
-        return new RefusedException(what, e);
+        return new WeirException("the metastore refused to " + what + ": " + describe(e), e);
     }
 
     private Connection connect() throws CatalogUnreachableException {

@@ -11,6 +11,8 @@ final class Parameters {
     static final String OWNER = "weir.id";
     /** The fingerprint of the columns as Weir last wrote them. */
     static final String COLUMNS = "weir.columns";
+    /** The same for the partition keys. Tables of the first release lack it. */
+    static final String KEYS = "weir.keys";
     /** Impala skips an alter that changes only sizes, so this changes with each commit. */
     static final String COMMIT = "weir.commit";
 

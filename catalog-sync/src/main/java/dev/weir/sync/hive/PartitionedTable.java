@@ -22,7 +22,7 @@ final class PartitionedTable implements CatalogTable {
 
     private static final String NAME_CLASH =
             "the metastore's database takes it for a partition that differs only by case, accents or"
-                    + " trailing spaces; give its PARTITIONS table a binary collation, or make the values alike";
+                    + " trailing spaces; give its PARTITIONS table a binary collation, or make the values alike and set metastore.ignores_case";
 
     private interface BatchCall {
         void send(List<Partition> partitions) throws IOException;

@@ -122,7 +122,8 @@ public final class CheckCommand extends WeirCommand {
         if (feed.shuffles()) {
             new ShuffleTopic(table, kafka).rehearse(feed.shuffleLanes());
         }
-        Rehearsal rehearsal = Rehearsal.of(feed, ledger.head().definition(), sample);
+        Rehearsal rehearsal = Rehearsal.of(
+                feed, ledger.head().definition(), sample, session.config().catalogLimits());
         String failures = rehearsal.failed() + " of " + sample.size()
                 + " sampled records would be dead letters, the last because " + rehearsal.lastReason();
         if (rehearsal.failed() > sample.size() / 2) {

@@ -4,6 +4,7 @@ import dev.weir.formats.registry.RegistrySettings;
 import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.ingest.TableFeed;
 import dev.weir.sync.MetastoreSettings;
+import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
@@ -58,6 +59,16 @@ public final class Config {
             "Longer than the longest query: how long files stay after the metastore has stopped pointing at them.");
     private static final Setting<Map<String, String>> METASTORE_PROPERTIES =
             METASTORE_SECTION.add("properties", Kind.PROPERTIES, null, "Kerberos and TLS, under Hive's own names.");
+    private static final Setting<Double> MAX_TYPE_LENGTH = METASTORE_SECTION.add(
+            "max_type_length",
+            Kind.number(100, 100_000_000, true),
+            "32672",
+            "The most characters that it holds in a column's type. A longer type is refused before rows land.");
+    private static final Setting<Boolean> IGNORES_CASE = METASTORE_SECTION.add(
+            "ignores_case",
+            Kind.BOOLEAN,
+            "false",
+            "Whether its database takes `p=EU` and `p=eu` for one partition. The later spelling is then refused before rows land.");
     private static final Setting<String> HOST =
             METRICS_SECTION.add("host", Kind.TEXT, "127.0.0.1", "`0.0.0.0` lets other machines in.");
     private static final Setting<Double> PORT = METRICS_SECTION.add(
@@ -67,6 +78,7 @@ public final class Config {
     private final Map<String, String> kafka;
     private final @Nullable RegistrySettings registrySettings;
     private final @Nullable MetastoreSettings metastore;
+    private final CatalogLimits catalogLimits;
     private final Map<TableName, TableSettings> tables = new LinkedHashMap<>();
     private final List<TableFeed> feeds = new ArrayList<>();
     private @Nullable SchemaRegistry registry;
@@ -76,6 +88,11 @@ public final class Config {
         kafka = root.has(KAFKA) ? ClientProperties.check(root.at(KAFKA), root.get(KAFKA)) : Map.of();
         registrySettings = root.has(REGISTRY) ? RegistryKeys.read(root.get(REGISTRY)) : null;
         metastore = root.has(METASTORE) ? metastore(root.get(METASTORE)) : null;
+        catalogLimits = root.has(METASTORE)
+                ? CatalogLimits.ofHive(
+                        root.get(METASTORE).get(MAX_TYPE_LENGTH).intValue(),
+                        root.get(METASTORE).get(IGNORES_CASE))
+                : CatalogLimits.NONE;
         root.get(TABLES).forEach(this::addTable);
         root.get(METRICS).get(PORT);
         root.get(WAREHOUSE);
@@ -165,6 +182,10 @@ public final class Config {
 
     public @Nullable MetastoreSettings metastore() {
         return metastore;
+    }
+
+    public CatalogLimits catalogLimits() {
+        return catalogLimits;
     }
 
     public InetSocketAddress metricsAddress() {

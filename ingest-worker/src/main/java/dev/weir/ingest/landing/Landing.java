@@ -285,7 +285,9 @@ public final class Landing implements Closeable {
     private void route() throws IOException {
         if (rows != null && buffers != null) {
             for (Partitioner.Group group : rows.groups()) {
-                String refusal = group.refusal();
+                String refusal = group.refusal() != null
+                        ? group.refusal()
+                        : table.spellings().claim(group.partition());
                 for (int i = group.from(); refusal != null && i < group.to(); i++) {
                     reject(
                             rows.cursors[group.rows()[i]],

@@ -7,6 +7,7 @@ import dev.weir.formats.Payload;
 import dev.weir.formats.RecordDecoder;
 import dev.weir.formats.RecordFormat;
 import dev.weir.ingest.TableFeed;
+import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableDefinition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +15,14 @@ import org.jspecify.annotations.Nullable;
 /** What would become of some records, with nothing written. */
 public record Rehearsal(int columns, int failed, String lastReason) {
     /** @throws WeirException if the table would stop */
-    public static Rehearsal of(TableFeed feed, @Nullable TableDefinition current, List<Payload> sample) {
+    public static Rehearsal of(
+            TableFeed feed, @Nullable TableDefinition current, List<Payload> sample, CatalogLimits limits) {
         RecordFormat format = feed.format().get();
         Shaper shaper = new Shaper(feed, format);
         TableDefinition definition = shaper.shape(current, sample);
+        if (definition != null) {
+            limits.check(definition);
+        }
         Batch batch = new Batch(
                 definition == null
                         ? StructType.EMPTY

@@ -49,7 +49,7 @@ public record ExternalTable(TableName name, StructType data, StructType partitio
     public static ExternalTable ofDirectory(Stores stores, String path) throws IOException {
         String location = Sources.absolute(path);
         Store store = stores.at(location);
-        FileInfo info = store.stat(location);
+        FileInfo info = store.find(location);
         if (info == null || !info.isDirectory()) {
             throw new WeirException(
                     path

@@ -75,7 +75,7 @@ public final class Sources {
                 root = root.substring(0, root.lastIndexOf('/'));
             }
             Sources sources = new Sources(store, pattern, root);
-            FileInfo info = store.stat(root.isEmpty() ? "/" : root);
+            FileInfo info = store.find(root.isEmpty() ? "/" : root);
             if (info != null) {
                 sources.visit(
                         root,

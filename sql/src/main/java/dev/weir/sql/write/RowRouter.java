@@ -16,6 +16,7 @@ import dev.weir.columnar.write.FileSeries;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.Context;
 import dev.weir.sql.engine.Scope;
+import dev.weir.table.Spellings;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.partition.PartitionPath;
@@ -40,6 +41,7 @@ public final class RowRouter implements Closeable {
     private static final int ROWS_PER_GROUP = 61_440;
 
     private final Context context;
+    private final Spellings spellings;
     private final TableDefinition definition;
     private final StructType columns;
     private final Partitioner partitioner;
@@ -54,6 +56,7 @@ public final class RowRouter implements Closeable {
     public RowRouter(
             Context context, TableView view, TableDefinition definition, Function<String, FileSeries.Sink> sinks) {
         this.context = context;
+        this.spellings = view.table().spellings();
         this.definition = definition;
         this.columns = Scope.columns(definition);
         this.sinks = sinks;
@@ -177,8 +180,13 @@ public final class RowRouter implements Closeable {
         }
     }
 
-    private FileSeries seriesOf(String partition) {
-        return series.computeIfAbsent(respelled(partition), path -> new FileSeries(pool, sinks.apply(path)));
+    private FileSeries seriesOf(String partition) throws IOException {
+        String path = respelled(partition);
+        String clash = context.isDryRun() ? null : spellings.claim(path);
+        if (clash != null) {
+            throw new WeirException(clash);
+        }
+        return series.computeIfAbsent(path, key -> new FileSeries(pool, sinks.apply(key)));
     }
 
     /** Another engine may have made {@code month=01}, which is where rows of {@code month=1} belong. */

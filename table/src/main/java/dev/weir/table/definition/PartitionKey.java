@@ -39,8 +39,9 @@ public record PartitionKey(String name, Transform transform, String column, Stri
         name = name.toLowerCase(Locale.ROOT);
         column = column.toLowerCase(Locale.ROOT);
         if (!TableName.isLegal(name)) {
-            throw new WeirException("'" + name + "' cannot name a partition; use letters, digits and underscores,"
-                    + " and do not start with an underscore, which hides a directory from query engines");
+            throw new WeirException(
+                    "'" + name + "' cannot name a partition; use up to 128 letters, digits and underscores,"
+                            + " and do not start with an underscore, which hides a directory from query engines");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.weir.table.ledger;
 
+import dev.weir.table.definition.CatalogLimits;
+import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,6 +16,7 @@ public final class Ledger {
     private final EntryLog log;
     private final Checkpoints checkpoints;
     private final Environment environment;
+    private final CatalogLimits limits;
     private final AtomicLong lostRaces = new AtomicLong();
 
     private volatile Head head = Head.EMPTY;
@@ -23,6 +26,11 @@ public final class Ledger {
     private long filesCheckpointedAt;
 
     public Ledger(Store store, String directory, Environment environment) {
+        this(store, directory, environment, CatalogLimits.NONE);
+    }
+
+    public Ledger(Store store, String directory, Environment environment, CatalogLimits limits) {
+        this.limits = limits;
         this.log = new EntryLog(store, directory, environment);
         this.checkpoints = new Checkpoints(store, directory, environment.clock(), this::replay);
         this.environment = environment;
@@ -140,18 +148,30 @@ public final class Ledger {
     }
 
     private Head check(Change change) throws IOException {
-        if (change instanceof Rewrite rewrite) {
-            Snapshot files = snapshot();
-            rewrite.check(files.head());
-            rewrite.check(files);
-        } else if (change instanceof Adopt adopt) {
-            Snapshot files = snapshot();
-            adopt.check(files.head());
-            adopt.check(files);
-        } else {
-            change.check(head());
+        try {
+            if (change instanceof Rewrite rewrite) {
+                Snapshot files = snapshot();
+                rewrite.check(files.head());
+                rewrite.check(files);
+                checkLimits(rewrite.definition());
+            } else if (change instanceof Adopt adopt) {
+                Snapshot files = snapshot();
+                adopt.check(files.head());
+                adopt.check(files);
+            } else {
+                change.check(head());
+                checkLimits(change instanceof Define define ? define.definition() : null);
+            }
+        } catch (UncheckedIOException shardUnread) {
+            throw shardUnread.getCause();
         }
         return head;
+    }
+
+    private void checkLimits(@Nullable TableDefinition definition) {
+        if (definition != null) {
+            limits.check(definition);
+        }
     }
 
     private void advanceTo(Head other) {

@@ -1,13 +1,10 @@
 package dev.weir.table.ledger;
 
+import dev.weir.table.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -47,20 +44,10 @@ final class Shard {
 
     /** Loads and saves are mostly waiting for the store, so several run at once. */
     static void inParallel(List<Runnable> tasks) {
-        if (tasks.size() <= 1) {
-            tasks.forEach(Runnable::run);
-            return;
-        }
-        ExecutorService threads = Executors.newFixedThreadPool(Math.min(tasks.size(), 8));
         try {
-            CompletableFuture.allOf(tasks.stream()
-                            .map(task -> CompletableFuture.runAsync(task, threads))
-                            .toArray(CompletableFuture<?>[]::new))
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
-        } finally {
-            threads.shutdown();
+            Parallel.forEach(tasks, 8, Runnable::run);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

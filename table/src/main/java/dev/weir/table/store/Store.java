@@ -34,6 +34,14 @@ public interface Store {
     @Nullable
     FileInfo stat(String path) throws IOException;
 
+    /** Like {@link #stat}, but finds a directory on every store, at the price of a listing. */
+    default @Nullable FileInfo find(String path) throws IOException {
+        FileInfo info = stat(path);
+        return info != null || list(path).isEmpty()
+                ? info
+                : FileInfo.directory(path.substring(path.lastIndexOf('/') + 1));
+    }
+
     /** The directory's children, by name; none if it does not exist. */
     List<FileInfo> list(String directory) throws IOException;
 

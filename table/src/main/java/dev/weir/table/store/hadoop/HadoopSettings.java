@@ -32,10 +32,7 @@ final class HadoopSettings {
             "3",
             // Hadoop's shutdown hook would close the client while a worker still commits what it holds.
             "fs.automatic.close",
-            "false",
-            // Permissions are always given, as those of the parent directory.
-            "fs.permissions.umask-mode",
-            "000");
+            "false");
 
     private HadoopSettings() {}
 
@@ -49,6 +46,8 @@ final class HadoopSettings {
         }
         DEFAULTS.forEach((key, value) -> setDefault(conf, key, value));
         setDefault(conf, "fs.s3a.buffer.dir", buffers.toString());
+        // Permissions are always given, as those of the parent directory, and the cluster's mask would cut them.
+        conf.set("fs.permissions.umask-mode", "000");
         properties.forEach(conf::set);
         return conf;
     }

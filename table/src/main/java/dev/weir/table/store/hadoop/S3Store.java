@@ -135,7 +135,7 @@ final class S3Store extends HadoopStore {
 
     @Override
     public @Nullable FileInfo stat(String location) throws IOException {
-        HeadObjectResponse head = head(location);
+        HeadObjectResponse head = key(location).isEmpty() ? null : head(location);
         return head == null
                 ? null
                 : file(
@@ -162,14 +162,8 @@ final class S3Store extends HadoopStore {
                     client.listObjectsV2Paginator(requests.newListObjectsV2RequestBuilder(prefix, "/", PAGE_KEYS)
                             .build())) {
                 page.commonPrefixes()
-                        .forEach(child -> children.add(new FileInfo(
-                                child.prefix()
-                                        .substring(
-                                                prefix.length(), child.prefix().length() - 1),
-                                true,
-                                0,
-                                0,
-                                "")));
+                        .forEach(child -> children.add(FileInfo.directory(child.prefix()
+                                .substring(prefix.length(), child.prefix().length() - 1))));
                 page.contents().stream()
                         .filter(object -> !object.key().endsWith("/"))
                         .forEach(object -> children.add(file(

@@ -1,0 +1,157 @@
+package dev.weir.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.sandbox.WeirProcess;
+import dev.weir.system.FaultyProxy.Fault;
+import dev.weir.system.FaultyProxy.Request;
+import dev.weir.table.store.Stores;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Kills workers, compactors and reconcilers over S3 while records arrive. {@code -Dweir.soak.kills} sets how many.
+ * Each kill is timed by the store's traffic, so that it falls on a process that is writing and not on one that starts.
+ */
+class SoakTest {
+    private static final int KILLS = Integer.getInteger("weir.soak.kills", 4);
+    private static final long SEED = Long.getLong("weir.soak.seed", 1);
+    private static final int RECORDS_PER_TICK = 50;
+    private static final Duration STUCK = Duration.ofMinutes(5);
+
+    /** A place for one process at a time, which reaches the store through a proxy of its own. */
+    private static final class Slot implements AutoCloseable {
+        final Pipeline pipeline;
+        final String[] command;
+        final int mostWrites;
+        final FaultyProxy proxy = new FaultyProxy(S3Server.PORT);
+        final Path config;
+        final AtomicInteger writesLeft = new AtomicInteger();
+        final AtomicInteger kills = new AtomicInteger();
+        volatile WeirProcess process;
+        volatile Fault lastRequest;
+
+        Slot(Pipeline pipeline, int mostWrites, String... command) throws IOException {
+            this.pipeline = pipeline;
+            this.mostWrites = mostWrites;
+            this.command = command;
+            this.config = Files.writeString(
+                    pipeline.directory.resolve(proxy.port() + ".yaml"),
+                    pipeline.config().replace(":" + S3Server.PORT + "\"", ":" + proxy.port() + "\""));
+            proxy.faults = this::killIfDue;
+        }
+
+        private Fault killIfDue(Request request) {
+            proxy.requests.clear();
+            boolean writes = request.line().matches("(PUT|DELETE|POST) .*")
+                    && !request.line().contains(".tmp");
+            if (!writes || writesLeft.decrementAndGet() != 0) {
+                return Fault.NONE;
+            }
+            Fault fate = lastRequest;
+            kills.incrementAndGet();
+            process.kill();
+            return fate;
+        }
+
+        void refill(Random random, String jvmFlags) throws IOException, InterruptedException {
+            if (process != null) {
+                if (process.isAlive()) {
+                    return;
+                }
+                // 3: a commit is not yet visible, since a killed reconciler holds the lease.
+                assertThat(process.exitCode()).as("%s", process).isIn(0, 3, 128 + 9);
+            }
+            // The request that it dies sending may or may not arrive.
+            lastRequest = random.nextBoolean() ? Fault.DROP : Fault.NONE;
+            writesLeft.set(1 + random.nextInt(mostWrites));
+            process = pipeline.startWith(jvmFlags, config, command);
+        }
+
+        @Override
+        public void close() throws IOException {
+            process.kill();
+            proxy.close();
+        }
+
+        @Override
+        public String toString() {
+            return command[0] + " " + kills;
+        }
+    }
+
+    @Test
+    void killsLoseAndDoubleNothing(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
+        String root = S3Server.BUCKET + "/" + UUID.randomUUID();
+        try (Pipeline pipeline = new Pipeline(directory, 4)) {
+            Map<String, String> hadoop = S3Server.properties(S3Server.PORT);
+            StoredTable table = StoredTable.configure(
+                    pipeline,
+                    root,
+                    Stores.of(hadoop).at(root),
+                    S3Server.metastore().uri(),
+                    hadoop,
+                    "max_age: 1s");
+            table.send(0, RECORDS_PER_TICK);
+            String jvmFlags = "-Xmx256m " + pipeline.archiveClassesOf("ingest", "--until-caught-up");
+            List<Slot> slots = List.of(
+                    new Slot(pipeline, 25, "ingest"),
+                    new Slot(pipeline, 25, "ingest"),
+                    new Slot(pipeline, 40, "compact", "--all"),
+                    new Slot(pipeline, 120, "sync"));
+
+            Random random = new Random(SEED);
+            int sent = RECORDS_PER_TICK;
+            int kills = 0;
+            Instant lastKill = Instant.now();
+            while (kills < KILLS) {
+                for (Slot slot : slots) {
+                    slot.refill(random, jvmFlags);
+                }
+                table.send(sent, sent + RECORDS_PER_TICK);
+                sent += RECORDS_PER_TICK;
+                Thread.sleep(200);
+                int now = slots.stream().mapToInt(slot -> slot.kills.get()).sum();
+                if (now > kills) {
+                    kills = now;
+                    lastKill = Instant.now();
+                    System.out.println("kills: " + slots);
+                }
+                assertThat(lastKill.plus(STUCK))
+                        .as("somebody still writes; logs are in %s", directory)
+                        .isInTheFuture();
+            }
+            for (Slot slot : slots) {
+                slot.close();
+            }
+            long rewrites = rewrites(table);
+
+            pipeline.ingest();
+            table.settle();
+            table.checkHasOnce(sent);
+            assertThat(pipeline.status().path("rows").asInt()).isEqualTo(sent);
+            assertThat(rewrites).as("rewrites among the kills").isGreaterThanOrEqualTo(KILLS / 20);
+            System.out.println(
+                    kills + " kills " + slots + ", " + rewrites + " rewrites, " + sent + " records: 0 lost, 0 doubled");
+        }
+    }
+
+    private static long rewrites(StoredTable table) throws IOException {
+        return table.files(table.home() + ".weir/ledger").stream()
+                .filter(entry ->
+                        new String(Pipeline.call(() -> table.store().read(entry)), UTF_8).contains("\"rewrite\""))
+                .count();
+    }
+}

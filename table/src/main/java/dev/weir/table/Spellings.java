@@ -1,0 +1,69 @@
+package dev.weir.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.table.ledger.Partition;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.text.Normalizer;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the metastore ignores case, lets only one spelling of a partition get rows: the one that the table has, or
+ * else the first that any writer claims. Safe for many threads.
+ */
+public final class Spellings {
+    private final Table table;
+    private final boolean ignoresCase;
+    private @Nullable Map<String, String> byFolded;
+
+    Spellings(Table table, boolean ignoresCase) {
+        this.table = table;
+        this.ignoresCase = ignoresCase;
+    }
+
+    /** Claims the partition's spelling. Returns null if it may get rows, or else why not. */
+    public @Nullable String claim(String partition) throws IOException {
+        String chosen = ignoresCase ? choose(partition) : partition;
+        return chosen.equals(partition)
+                ? null
+                : "the metastore would take partition " + partition + " for " + chosen
+                        + "; spell the values alike, or give its PARTITIONS table a binary collation and remove metastore.ignores_case";
+    }
+
+    private synchronized String choose(String partition) throws IOException {
+        if (byFolded == null) {
+            try {
+                byFolded = table.ledger().snapshot().partitions().stream()
+                        .map(Partition::path)
+                        .collect(Collectors.toMap(
+                                Spellings::fold, path -> path, (first, second) -> first, HashMap::new));
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+        }
+        String folded = fold(partition);
+        String chosen = byFolded.get(folded);
+        if (chosen == null) {
+            String claim = table.layout().spellings() + "/" + UUID.nameUUIDFromBytes(folded.getBytes(UTF_8));
+            byte[] first = table.store().createIfAbsent(claim, partition.getBytes(UTF_8))
+                    ? null
+                    : table.store().read(claim);
+            chosen = first == null ? partition : new String(first, UTF_8);
+            byFolded.put(folded, chosen);
+        }
+        return chosen;
+    }
+
+    /** Collations that ignore case mostly ignore accents and trailing spaces too. */
+    private static String fold(String partition) {
+        return Normalizer.normalize(partition, Normalizer.Form.NFKD)
+                .replaceAll("\\p{Mn}| +$", "")
+                .toUpperCase(Locale.ROOT);
+    }
+}
