@@ -42,9 +42,9 @@ public final class Warmup {
             "(dev/weir|org/apache/kafka/(clients/(?!producer)|common/(message|requests|protocol|record|errors|network|utils|compress|metrics))|org/apache/avro/(?!file|reflect|specific)|net/jpountz|org/roaringbitmap/[A-Z]).*\\.class");
 
     /** Its lambdas are saved only once they have been made. */
-private static final String INITIALIZED = "org/apache/kafka/common/protocol/";
+    private static final String INITIALIZED = "org/apache/kafka/common/protocol/";
 
-private Warmup() {}
+    private Warmup() {}
 
     public static void main(String[] args) throws IOException {
         Logs.install();
@@ -116,7 +116,7 @@ private Warmup() {}
             Class.forName(
                     entry.substring(0, entry.length() - ".class".length()).replace('/', '.'),
                     entry.startsWith(INITIALIZED),
-Warmup.class.getClassLoader());
+                    Warmup.class.getClassLoader());
         } catch (ClassNotFoundException | LinkageError e) {
             // It needs an optional library, so Weir never uses it.
         }

@@ -33,7 +33,8 @@ class FileRulesTest {
     private static final String SCHEMA = """
         message m {
           optional int32 id; optional boolean b; optional int32 ti (INTEGER(8,true)); optional int32 si (INTEGER(16,true));
-          optional int64 l; optional float f; optional double d;
+          optional int64 l;
+              optional float f columnorder(TYPE_DEFINED_ORDER); optional double d columnorder(TYPE_DEFINED_ORDER);
           optional fixed_len_byte_array(4) cents (DECIMAL(9,2));
           optional fixed_len_byte_array(8) mid (DECIMAL(18,6));
           optional fixed_len_byte_array(16) big (DECIMAL(38,4));
@@ -84,7 +85,9 @@ class FileRulesTest {
                                 .getFileMetaData()
                                 .getSchema()
                                 .getFields())
-                        .hasToString(MessageTypeParser.parseMessageType(SCHEMA).getFields().toString());
+                        .hasToString(MessageTypeParser.parseMessageType(SCHEMA)
+                                .getFields()
+                                .toString());
                 checkPages(file);
             }
             // Vertica's glob would read anything else, and Impala hides some names.
