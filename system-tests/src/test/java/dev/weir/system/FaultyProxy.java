@@ -27,6 +27,8 @@ final class FaultyProxy implements AutoCloseable {
         DROP,
         /** The server carries the request out, and the client never hears of it. */
         LOSE_ANSWER,
+        /** The same, but the connection stays open and silent until the faults are changed. */
+        TIME_OUT,
         THROTTLE,
         DISK_FULL,
         /** Answers 200 without asking the server. */
@@ -89,16 +91,23 @@ final class FaultyProxy implements AutoCloseable {
             Matcher length = LENGTH.matcher(request.head);
             byte[] body = in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
             requests.add(request);
-            switch (faults.apply(request)) {
+            Function<Request, Fault> present = faults;
+            switch (present.apply(request)) {
                 case NONE -> out.write(forward(request, body));
                 case DROP -> {}
                 case LOSE_ANSWER -> forward(request, body);
+                case TIME_OUT -> {
+                    forward(request, body);
+                    while (present.equals(faults)) {
+                        Thread.sleep(100);
+                    }
+                }
                 case THROTTLE -> out.write(answer(503, "<Error><Code>SlowDown</Code></Error>"));
                 case DISK_FULL -> out.write(answer(507, "<Error><Code>StorageFull</Code></Error>"));
                 case PRETEND -> out.write(answer(200, ""));
             }
-        } catch (IOException e) {
-            // The client has gone.
+        } catch (IOException | InterruptedException e) {
+            // The client has gone, or the proxy is closed.
         }
     }
 

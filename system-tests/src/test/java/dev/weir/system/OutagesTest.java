@@ -73,6 +73,8 @@ class OutagesTest {
                     request -> request.line().matches("PUT .*/ledger/.*")
                             || request.kind().equals("COPY"));
 
+            storeFails(Fault.TIME_OUT, request -> request.line().matches("PUT .*/ledger/.*"));
+
             registry.down = true;
             schemaId++;
             checkReadingPauses();
@@ -86,7 +88,7 @@ class OutagesTest {
             table.settle();
             table.checkHasOnce(sent);
             assertThat(pipeline.status().path("dead_letters").asInt()).isZero();
-            System.out.println("7 faults of " + OUTAGE.toSeconds() + " s, " + sent + " records: 0 lost, 0 doubled");
+            System.out.println("8 faults of " + OUTAGE.toSeconds() + " s, " + sent + " records: 0 lost, 0 doubled");
         }
     }
 

@@ -50,6 +50,26 @@ class RegistryTest {
     }
 
     @Test
+    void rowsFromBeforeAFieldWithADefaultStayNullThroughCompaction() throws Exception {
+        String withDefault = V1.replace("]", ",{\"name\":\"region\",\"type\":\"string\",\"default\":\"eu\"}]");
+        try (MockRegistry registry = new MockRegistry(id -> id == 1 ? V1 : withDefault);
+                Pipeline pipeline = new Pipeline(directory, 1)) {
+            pipeline.table("format: avro").config(pipeline.config() + "registry: {url: \"" + registry.url() + "\"}\n");
+            send(pipeline, 0, 0, 0, 0, 1, 2);
+            pipeline.ingest();
+            send(pipeline, 0, 0, 0, 0, 2, 4, 4, 'u', 's');
+            send(pipeline, 0, 0, 0, 0, 1, 6);
+            pipeline.ingest();
+            String query = "SELECT id, region FROM " + pipeline.table + " ORDER BY id";
+
+            pipeline.ok("sync", "--once");
+            assertThat(Pipeline.spark().rows(query)).containsExactly("1|NULL", "2|us", "3|NULL");
+            assertThat(pipeline.ok("compact", "--all").out()).contains("2 -> 1");
+            assertThat(Pipeline.spark().rows(query)).containsExactly("1|NULL", "2|us", "3|NULL");
+        }
+    }
+
+    @Test
     void landsProtobufFromAListOfTopics() throws Exception {
         try (Pipeline first = new Pipeline(directory, 1);
                 Pipeline second = new Pipeline(directory, 1)) {

@@ -3,6 +3,7 @@ package dev.weir.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.cli.config.Secrets;
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.Await;
@@ -13,17 +14,28 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every secret of the config holds one word, which must turn up nowhere, also at the debug level. */
 class SecretsTest {
     private static final String WORD = "secret-key";
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"account.key", "sas.fixed.token", "account.oauth2.refresh.token", "account.oauth2.client.secret"
+            })
+    void anAzureAccountsOwnSettingsCount(String setting) {
+        assertThat(Secrets.add("fs.azure." + setting + ".lake.dfs.core.windows.net", "azure-" + WORD))
+                .isTrue();
+    }
 
     @Test
     void noneReachesLogsErrorsMetricsStatusOrTheStore(@TempDir Path directory) throws Exception {
         assertThat(S3Server.SECRET).contains(WORD);
         String root = S3Server.BUCKET + "/" + UUID.randomUUID();
         Map<String, String> hadoop = S3Server.properties(S3Server.PORT);
-        hadoop.put("fs.azure.sas.fixed.token.account", "sas-" + WORD);
+
         try (Pipeline pipeline = new Pipeline(directory, 1);
                 MockRegistry registry = new MockRegistry(id -> "\"long\"")) {
             StoredTable table = StoredTable.configure(
