@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Member {
     private static final int MAX_GUESSED = 64;
 
-    /** In UTF-8, followed by a word of padding. */
+    /** In UTF-8, followed by two words of padding. */
     final byte[] name;
 
     final int length;
@@ -30,7 +30,7 @@ final class Member {
     Member(String text, ValueReader reader, @Nullable Vector vector) {
         byte[] bytes = text.getBytes(UTF_8);
         this.length = bytes.length;
-        this.name = Arrays.copyOf(bytes, length + Long.BYTES);
+        this.name = Arrays.copyOf(bytes, length + 2 * Long.BYTES);
         this.reader = reader;
         this.vector = vector;
         this.quotedLength = length + 2;
@@ -42,11 +42,17 @@ final class Member {
     }
 
     /** Selects the first bytes of a word. */
-    static long mask(int bytes) {
-        return bytes >= Long.BYTES ? -1 : (1L << (bytes * Byte.SIZE)) - 1;
-    }
+private static long mask(int bytes) {
+int halfBits = Math.max(0, Math.min(bytes, Long.BYTES)) * 4;
+return ~(-1L << halfBits << halfBits);
+}
 
-    /** Steps past this name, if it is here and spelt plainly. */
+/** The word at an offset of a name in a padded array, with zeros past its end. */
+static long word(byte[] text, int from, int length, int offset) {
+return Words.getLong(text, from + offset) & mask(length - offset);
+}
+
+/** Steps past this name, if it is here and spelt plainly. */
     boolean skip(JsonCursor in) {
         byte[] bytes = in.bytes;
         int at = in.at;
@@ -62,16 +68,15 @@ final class Member {
         return true;
     }
 
-    /** Whether the first bytes of a padded array are this name. */
-    boolean isNamed(byte[] text, int textLength) {
-        if (textLength != length) {
-            return false;
-        }
-        for (int i = 0; i < length; i += Long.BYTES) {
-            if ((Words.getLong(text, i) & mask(length - i)) != Words.getLong(name, i)) {
-                return false;
-            }
-        }
-        return true;
+    /** Whether these bytes of a padded array are this name. */
+boolean isNamed(byte[] text, int from, int textLength) {
+if (textLength != length) {
+return false;
+}
+long difference = (word(text, from, length, 0) ^ Words.getLong(name, 0)) | (word(text, from, length, Long.BYTES) ^ Words.getLong(name, Long.BYTES));
+for (int i = 2 * Long.BYTES; i < length; i += Long.BYTES) {
+difference |= word(text, from, length, i) ^ Words.getLong(name, i);
+}
+return difference == 0;
     }
 }

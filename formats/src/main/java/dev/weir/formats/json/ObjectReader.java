@@ -21,7 +21,9 @@ final class ObjectReader extends ValueReader {
 
     private static final int MAX_SPARE_NAME_BYTES = 256;
 
-    private static final ValueReader SKIP = new ValueReader() {
+    private static final long MIX = 0x9E3779B97F4A7C15L;
+
+private static final ValueReader SKIP = new ValueReader() {
         @Override
         void read(JsonCursor in, int position) throws BadRecordException {
             in.skipValue();
@@ -71,25 +73,34 @@ final class ObjectReader extends ValueReader {
     }
 
     private Member lookUp(JsonCursor in, Member previous) throws BadRecordException {
-        int length = in.text();
-        byte[] name = in.scratch.bytes;
-        Member member = table[slot(name, length)];
-        if (member == null) {
-            return meet(new String(name, 0, length, UTF_8));
-        }
-        previous.successor = member;
-        return member;
-    }
+        byte[] name = in.bytes;
+int from = in.at + 1;
+int length = in.shortTextLength();
+if (length >= 0) {
+in.at = from + length + 1;
+} else {
+length = in.text();
+name = in.scratch.bytes;
+from = 0;
+}
+Member member = table[slot(name, from, length)];
+if (member == null) {
+return meet(new String(name, from, length, UTF_8));
+}
+previous.successor = member;
+return member;
+}
 
-    private int slot(byte[] name, int length) {
-        long hash = length;
-        for (int i = 0; i < length; i += Long.BYTES) {
-            hash = (hash ^ (hash >>> 29) ^ (Words.getLong(name, i) & Member.mask(length - i))) * 0x9E3779B97F4A7C15L;
-        }
-        int mask = table.length - 1;
-        int slot = (int) (hash >>> Long.numberOfLeadingZeros(mask));
-        for (Member other = table[slot]; other != null && !other.isNamed(name, length); other = table[slot]) {
-            slot = (slot + 1) & mask;
+/** The first two words take no branch, which names in no order would make unpredictable. */
+private int slot(byte[] name, int from, int length) {
+long hash = (Member.word(name, from, length, 0) * MIX + Member.word(name, from, length, Long.BYTES)) * MIX;
+for (int i = 2 * Long.BYTES; i < length; i += Long.BYTES) {
+hash = (hash ^ (hash >>> 29) ^ Member.word(name, from, length, i)) * MIX;
+}
+int mask = table.length - 1;
+int slot = (int) (hash >>> Long.numberOfLeadingZeros(mask));
+for (Member other = table[slot]; other != null && !other.isNamed(name, from, length); other = table[slot]) {
+slot = (slot + 1) & mask;
         }
         return slot;
     }
@@ -112,16 +123,16 @@ final class ObjectReader extends ValueReader {
     }
 
     private void remember(Member member) {
-        if (++known > table.length / 4) {
+        if (++known > table.length / 8) {
             @Nullable Member[] old = table;
             table = new Member[old.length * 2];
             for (Member each : old) {
                 if (each != null) {
-                    table[slot(each.name, each.length)] = each;
+                    table[slot(each.name, 0, each.length)] = each;
                 }
             }
         }
-        table[slot(member.name, member.length)] = member;
+        table[slot(member.name, 0, member.length)] = member;
     }
 
     /** Either the name is repeated, or two spellings lead to one declared column and need a column each. */
@@ -131,7 +142,7 @@ final class ObjectReader extends ValueReader {
         for (in.at = objectStart + 1; !repeated; in.next('}')) {
             in.peek();
             int length = in.text();
-            boolean same = member.isNamed(in.scratch.bytes, length);
+            boolean same = member.isNamed(in.scratch.bytes, 0, length);
             in.colon();
             if (in.at == value) {
                 break;
