@@ -85,12 +85,7 @@ final class Bench {
         List<String> timed =
                 new ArrayList<>(List.of("bash", "-c", "TIMEFORMAT='%R %U %S'; time \"$@\" >last.log 2>&1", "-"));
         timed.addAll(command);
-        ProcessBuilder builder = new ProcessBuilder(timed).directory(directory.toFile());
-        builder.environment().merge("WEIR_OPTS", "-Xmx1g", (given, heap) -> heap + " " + given);
-        builder.environment()
-                .putAll(Map.of(
-                        "LC_ALL", "C.UTF-8", "SPARK_LOCAL_IP", Loopback.HOST, "AWS_EC2_METADATA_DISABLED", "true"));
-        Process process = builder.start();
+        Process process = process(timed).start();
         String times = new String(process.getErrorStream().readAllBytes(), UTF_8);
         if (process.waitFor() != 0) {
             throw new IOException("a run failed; see " + directory.resolve("last.log"));
@@ -100,7 +95,23 @@ final class Bench {
                 .toArray();
     }
 
-    static String scan(Path directory) {
+    ProcessBuilder process(List<String> command) {
+ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
+builder.environment().merge("WEIR_OPTS", "-Xmx1g", (given, heap) -> heap + " " + given);
+builder.environment().putAll(Map.of("LC_ALL", "C.UTF-8", "SPARK_LOCAL_IP", Loopback.HOST, "AWS_EC2_METADATA_DISABLED", "true"));
+return builder;
+}
+
+static void printFigureHeader() {
+System.out.println("\n| What | Measured |\n|---|---|");
+}
+
+@SuppressWarnings("AnnotateFormatMethod")
+static void printFigure(String what, String format, Object... values) {
+System.out.println("| " + what + " | " + String.format(Locale.ROOT, format, values) + " |");
+}
+
+static String scan(Path directory) {
         return "read_parquet(" + DuckDb.literal(directory + "/**/*.parquet") + ", hive_types_autocast = false)";
     }
 

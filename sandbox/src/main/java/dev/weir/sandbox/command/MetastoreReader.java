@@ -1,5 +1,8 @@
 package dev.weir.sandbox.command;
 
+import java.io.IOException;
+import java.nio.file.Path;
+
 import dev.weir.sandbox.Loopback;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -11,33 +14,34 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
 
 /** Reads a table as a query engine does, with none of Weir's code: locations from the metastore, rows by DuckDB. */
-final class MetastoreReader {
+public final class MetastoreReader {
     record Totals(int partitions, long files, long rows, long ids, BigDecimal amount) {}
 
     private MetastoreReader() {}
 
-    static Totals read(int port, String database, String table) throws TException, SQLException {
-        List<String> globs = new ArrayList<>();
-        try (TSocket socket = new TSocket(Loopback.HOST, port, 60_000)) {
-            socket.open();
-            for (Partition partition : new ThriftHiveMetastore.Client(new TBinaryProtocol(socket))
-                    .get_partitions(database, table, (short) -1)) {
-                globs.add("'"
-                        + partition
-                                .getSd()
-                                .getLocation()
-                                .replaceFirst("^file:", "")
-                                .replace("'", "''") + "/*.parquet'");
-            }
-        }
-        Properties offline = new Properties();
+    /** The directories of a local table's partitions; none while the table is not registered. */
+public static List<Path> locations(int port, String database, String table) throws IOException {
+try (TSocket socket = new TSocket(Loopback.HOST, port, 60_000)) {
+socket.open();
+return new ThriftHiveMetastore.Client(new TBinaryProtocol(socket)).get_partitions(database, table, (short) -1).stream()
+.map(partition -> Path.of(partition.getSd().getLocation().replaceFirst("^file:", ""))).toList();
+} catch (NoSuchObjectException e) {
+return List.of();
+} catch (TException e) {
+throw new IOException(e);
+}
+}
+
+static Totals read(int port, String database, String table) throws IOException, SQLException {
+List<String> globs = locations(port, database, table).stream().map(location -> "'" + location.toString().replace("'", "''") + "/*.parquet'").toList();
+Properties offline = new Properties();
         offline.putAll(Map.of("autoinstall_known_extensions", "false", "autoload_known_extensions", "false"));
         try (Connection duck = DriverManager.getConnection("jdbc:duckdb:", offline);
                 Statement statement = duck.createStatement();
