@@ -93,15 +93,21 @@ new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
         return data;
     }
 
-    void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
+    static Path compacted(Bench bench, double scale) throws Exception {
+Path data = prepare(bench, scale);
+Path compacted = data.resolve("compacted");
+if (!Files.exists(compacted)) {
+bench.execute(ALL.get(0).setUp(bench, data, data.resolve("small")));
+Files.move(bench.directory.resolve("weir/warehouse/default.db/t"), compacted);
+}
+return compacted;
+}
+
+void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
         Path data = prepare(bench, scale);
         Path table = bench.directory.resolve("weir/warehouse/default.db/t");
-        Path source = data.resolve(input == Input.COMPACTED ? "compacted" : "small");
-        if (!Files.exists(source)) {
-            bench.execute(ALL.get(0).setUp(bench, data, data.resolve("small")));
-            Files.move(table, source);
-        }
-        Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
+        Path source = input == Input.COMPACTED ? compacted(bench, scale) : data.resolve("small");
+Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
         String tables = "WITH t AS (FROM " + Bench.scan(source) + "), changes AS (FROM "
                 + Bench.scan(data.resolve("changes")) + ") ";
         bench.report(
