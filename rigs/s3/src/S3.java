@@ -13,7 +13,11 @@ public final class S3 {
             s3proxy.identity=%s
             s3proxy.credential=%s
             jclouds.provider=%s
-            """.formatted(args[0], args[1], args[2], args.length > 3 ? "filesystem\njclouds.filesystem.basedir=" + args[3] : "transient"));
+            """.formatted(
+                        args[0],
+                        args[1],
+                        args[2],
+                        args.length > 3 ? "filesystem\njclouds.filesystem.basedir=" + args[3] : "transient"));
         Main.main(new String[] {"--properties", "s3proxy.properties"});
         System.out.println("ready");
         System.in.readAllBytes();

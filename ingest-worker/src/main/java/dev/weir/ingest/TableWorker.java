@@ -2,6 +2,7 @@ package dev.weir.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.columnar.Futures;
 import dev.weir.columnar.WeirException;
 import dev.weir.formats.RegistryUnavailableException;
 import dev.weir.formats.SchemaConflictException;
@@ -14,7 +15,6 @@ import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Head;
 import io.micrometer.core.instrument.binder.kafka.KafkaClientMetrics;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -23,7 +23,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -50,7 +49,7 @@ final class TableWorker implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(TableWorker.class);
     static final Duration FLUSH_LIMIT = Duration.ofSeconds(90);
     private static final long BUSY_POLL_MILLIS = 20;
-    private static final long IDLE_POLL_MILLIS = 2000;
+
     private static final long MEASURE_MILLIS = 500;
 
     final IngestMetrics metrics;
@@ -72,6 +71,7 @@ final class TableWorker implements ConsumerRebalanceListener {
     private @Nullable Landing landing;
     private boolean stale;
     private boolean untilCaughtUp;
+    private long idlePollMillis;
     private long measuredMillis;
     private volatile long aliveMillis;
 
@@ -104,6 +104,8 @@ final class TableWorker implements ConsumerRebalanceListener {
 
     void run(boolean catchUpOnly, int tables) {
         untilCaughtUp = catchUpOnly;
+        // A record ends a poll at once, so a longer one only spares a worker with many idle tables.
+        idlePollMillis = Math.max(2000, Math.min(10_000, 100L * tables));
         try (committer) {
             if (start() && !isCaughtUp()) {
                 consume(tables);
@@ -302,10 +304,10 @@ final class TableWorker implements ConsumerRebalanceListener {
                 || (landing != null && landing.hasWaitingRecords())) {
             return BUSY_POLL_MILLIS;
         }
-        long dueIn = Math.min(clock.millis() + IDLE_POLL_MILLIS, metrics.oldestBufferedMillis.get())
+        long dueIn = Math.min(clock.millis() + idlePollMillis, metrics.oldestBufferedMillis.get())
                 + feed.maxAge().toMillis()
                 - clock.millis();
-        return Math.max(1, Math.min(IDLE_POLL_MILLIS, dueIn));
+        return Math.max(1, Math.min(idlePollMillis, dueIn));
     }
 
     private void measure(Assignment assigned, boolean force) {
@@ -368,17 +370,7 @@ final class TableWorker implements ConsumerRebalanceListener {
     private void awaitDecoder() throws IOException {
         Future<?> last = decoding;
         decoding = CompletableFuture.completedFuture(null);
-        try {
-            last.get();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof IOException cause) {
-                throw cause;
-            }
-            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
-        }
+        Futures.await(last);
     }
 
     /** Commits what has been read. What cannot be committed stays in Kafka for whoever reads next. */

@@ -2,6 +2,7 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.testkit.RigServer;
 import dev.weir.sandbox.Loopback;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,8 +2,9 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.testkit.FaultyProxy;
 import dev.weir.sandbox.WeirProcess;
-import dev.weir.system.FaultyProxy.Fault;
+import dev.weir.testkit.FaultyProxy.Fault;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Ledger;
 import dev.weir.table.store.Stores;

@@ -1,5 +1,6 @@
 package dev.weir.system;
 
+import dev.weir.testkit.RigServer;
 import dev.weir.sandbox.Loopback;
 import dev.weir.sandbox.MetastoreServer;
 import dev.weir.testkit.Checkout;

@@ -2,6 +2,7 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.testkit.RigServer;
 import dev.weir.sandbox.KafkaBroker;
 import dev.weir.sandbox.Loopback;
 import dev.weir.sandbox.WeirProcess;

@@ -138,17 +138,17 @@ final class Dictionary {
     }
 
     private int encodeBytes(long[] in, int from, int to, byte[] source, char[] codes, int at) {
-for (int i = from; i < to; i++) {
-int code = findBytes(source, ByteHeap.start(in[i]), ByteHeap.length(in[i]));
-if (code == FULL) {
-return i - from;
-}
-codes[at + i - from] = (char) code;
-}
-return to - from;
-}
+        for (int i = from; i < to; i++) {
+            int code = findBytes(source, ByteHeap.start(in[i]), ByteHeap.length(in[i]));
+            if (code == FULL) {
+                return i - from;
+            }
+            codes[at + i - from] = (char) code;
+        }
+        return to - from;
+    }
 
-private int findBytes(byte[] source, int start, int length) {
+    private int findBytes(byte[] source, int start, int length) {
         long key = length < Long.BYTES
                 ? (Words.getLong(source, start) & ((1L << (length * Byte.SIZE)) - 1)) | (long) length << 56
                 : hash(source, start, length);

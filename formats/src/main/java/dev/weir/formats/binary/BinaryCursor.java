@@ -47,13 +47,14 @@ public final class BinaryCursor {
 
     /** Seven bits a byte, lowest first. */
     public long varint() throws BadRecordException {
-// Tags and lengths mostly take one byte, and a predicted branch lets the next field start before this load ends.
-byte first = bytes[at];
-if (first >= 0) {
-take(1);
-return first;
-}
-long word = Words.getLong(bytes, at);
+        // Tags and lengths mostly take one byte, and a predicted branch lets the next field start before this load
+        // ends.
+        byte first = bytes[at];
+        if (first >= 0) {
+            take(1);
+            return first;
+        }
+        long word = Words.getLong(bytes, at);
         long last = ~word & Utf8.HIGH_BITS;
         if (last == 0) {
             return longVarint();

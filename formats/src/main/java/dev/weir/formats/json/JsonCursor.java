@@ -278,14 +278,14 @@ final class JsonCursor {
     }
 
     /** The length of the string here if it is plain ASCII and shorter than two words, and otherwise -1. */
-int shortTextLength() {
-int first = Long.numberOfTrailingZeros(stops(Words.getLong(bytes, at + 1))) >>> 3;
-int second = Long.numberOfTrailingZeros(stops(Words.getLong(bytes, at + 1 + Long.BYTES))) >>> 3;
-int length = first + (first >>> 3) * second;
-return length < 2 * Long.BYTES && bytes[at] == '"' && bytes[at + 1 + length] == '"' ? length : -1;
-}
+    int shortTextLength() {
+        int first = Long.numberOfTrailingZeros(stops(Words.getLong(bytes, at + 1))) >>> 3;
+        int second = Long.numberOfTrailingZeros(stops(Words.getLong(bytes, at + 1 + Long.BYTES))) >>> 3;
+        int length = first + (first >>> 3) * second;
+        return length < 2 * Long.BYTES && bytes[at] == '"' && bytes[at + 1 + length] == '"' ? length : -1;
+    }
 
-/** The lowest bit set marks the first quote, backslash, control character or byte that is not ASCII. */
+    /** The lowest bit set marks the first quote, backslash, control character or byte that is not ASCII. */
     private static long stops(long word) {
         return (((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES) | (word - ONES * ' ') | word)
                 & Utf8.HIGH_BITS;

@@ -42,17 +42,17 @@ final class Member {
     }
 
     /** Selects the first bytes of a word. */
-private static long mask(int bytes) {
-int halfBits = Math.max(0, Math.min(bytes, Long.BYTES)) * 4;
-return ~(-1L << halfBits << halfBits);
-}
+    private static long mask(int bytes) {
+        int halfBits = Math.max(0, Math.min(bytes, Long.BYTES)) * 4;
+        return ~(-1L << halfBits << halfBits);
+    }
 
-/** The word at an offset of a name in a padded array, with zeros past its end. */
-static long word(byte[] text, int from, int length, int offset) {
-return Words.getLong(text, from + offset) & mask(length - offset);
-}
+    /** The word at an offset of a name in a padded array, with zeros past its end. */
+    static long word(byte[] text, int from, int length, int offset) {
+        return Words.getLong(text, from + offset) & mask(length - offset);
+    }
 
-/** Steps past this name, if it is here and spelt plainly. */
+    /** Steps past this name, if it is here and spelt plainly. */
     boolean skip(JsonCursor in) {
         byte[] bytes = in.bytes;
         int at = in.at;
@@ -69,14 +69,15 @@ return Words.getLong(text, from + offset) & mask(length - offset);
     }
 
     /** Whether these bytes of a padded array are this name. */
-boolean isNamed(byte[] text, int from, int textLength) {
-if (textLength != length) {
-return false;
-}
-long difference = (word(text, from, length, 0) ^ Words.getLong(name, 0)) | (word(text, from, length, Long.BYTES) ^ Words.getLong(name, Long.BYTES));
-for (int i = 2 * Long.BYTES; i < length; i += Long.BYTES) {
-difference |= word(text, from, length, i) ^ Words.getLong(name, i);
-}
-return difference == 0;
+    boolean isNamed(byte[] text, int from, int textLength) {
+        if (textLength != length) {
+            return false;
+        }
+        long difference = (word(text, from, length, 0) ^ Words.getLong(name, 0))
+                | (word(text, from, length, Long.BYTES) ^ Words.getLong(name, Long.BYTES));
+        for (int i = 2 * Long.BYTES; i < length; i += Long.BYTES) {
+            difference |= word(text, from, length, i) ^ Words.getLong(name, i);
+        }
+        return difference == 0;
     }
 }

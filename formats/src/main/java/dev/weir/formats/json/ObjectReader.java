@@ -3,7 +3,6 @@ package dev.weir.formats.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.columnar.batch.Vector;
-import dev.weir.columnar.page.Words;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.schema.ColumnMatcher;
 import dev.weir.formats.schema.Target;
@@ -23,7 +22,7 @@ final class ObjectReader extends ValueReader {
 
     private static final long MIX = 0x9E3779B97F4A7C15L;
 
-private static final ValueReader SKIP = new ValueReader() {
+    private static final ValueReader SKIP = new ValueReader() {
         @Override
         void read(JsonCursor in, int position) throws BadRecordException {
             in.skipValue();
@@ -74,33 +73,33 @@ private static final ValueReader SKIP = new ValueReader() {
 
     private Member lookUp(JsonCursor in, Member previous) throws BadRecordException {
         byte[] name = in.bytes;
-int from = in.at + 1;
-int length = in.shortTextLength();
-if (length >= 0) {
-in.at = from + length + 1;
-} else {
-length = in.text();
-name = in.scratch.bytes;
-from = 0;
-}
-Member member = table[slot(name, from, length)];
-if (member == null) {
-return meet(new String(name, from, length, UTF_8));
-}
-previous.successor = member;
-return member;
-}
+        int from = in.at + 1;
+        int length = in.shortTextLength();
+        if (length >= 0) {
+            in.at = from + length + 1;
+        } else {
+            length = in.text();
+            name = in.scratch.bytes;
+            from = 0;
+        }
+        Member member = table[slot(name, from, length)];
+        if (member == null) {
+            return meet(new String(name, from, length, UTF_8));
+        }
+        previous.successor = member;
+        return member;
+    }
 
-/** The first two words take no branch, which names in no order would make unpredictable. */
-private int slot(byte[] name, int from, int length) {
-long hash = (Member.word(name, from, length, 0) * MIX + Member.word(name, from, length, Long.BYTES)) * MIX;
-for (int i = 2 * Long.BYTES; i < length; i += Long.BYTES) {
-hash = (hash ^ (hash >>> 29) ^ Member.word(name, from, length, i)) * MIX;
-}
-int mask = table.length - 1;
-int slot = (int) (hash >>> Long.numberOfLeadingZeros(mask));
-for (Member other = table[slot]; other != null && !other.isNamed(name, from, length); other = table[slot]) {
-slot = (slot + 1) & mask;
+    /** The first two words take no branch, which names in no order would make unpredictable. */
+    private int slot(byte[] name, int from, int length) {
+        long hash = (Member.word(name, from, length, 0) * MIX + Member.word(name, from, length, Long.BYTES)) * MIX;
+        for (int i = 2 * Long.BYTES; i < length; i += Long.BYTES) {
+            hash = (hash ^ (hash >>> 29) ^ Member.word(name, from, length, i)) * MIX;
+        }
+        int mask = table.length - 1;
+        int slot = (int) (hash >>> Long.numberOfLeadingZeros(mask));
+        for (Member other = table[slot]; other != null && !other.isNamed(name, from, length); other = table[slot]) {
+            slot = (slot + 1) & mask;
         }
         return slot;
     }

@@ -1,16 +1,14 @@
 package dev.weir.sandbox.command;
 
-import java.io.IOException;
-import java.nio.file.Path;
-
 import dev.weir.sandbox.Loopback;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -27,21 +25,26 @@ public final class MetastoreReader {
     private MetastoreReader() {}
 
     /** The directories of a local table's partitions; none while the table is not registered. */
-public static List<Path> locations(int port, String database, String table) throws IOException {
-try (TSocket socket = new TSocket(Loopback.HOST, port, 60_000)) {
-socket.open();
-return new ThriftHiveMetastore.Client(new TBinaryProtocol(socket)).get_partitions(database, table, (short) -1).stream()
-.map(partition -> Path.of(partition.getSd().getLocation().replaceFirst("^file:", ""))).toList();
-} catch (NoSuchObjectException e) {
-return List.of();
-} catch (TException e) {
-throw new IOException(e);
-}
-}
+    public static List<Path> locations(int port, String database, String table) throws IOException {
+        try (TSocket socket = new TSocket(Loopback.HOST, port, 60_000)) {
+            socket.open();
+            return new ThriftHiveMetastore.Client(new TBinaryProtocol(socket))
+                    .get_partitions(database, table, (short) -1).stream()
+                            .map(partition ->
+                                    Path.of(partition.getSd().getLocation().replaceFirst("^file:", "")))
+                            .toList();
+        } catch (NoSuchObjectException e) {
+            return List.of();
+        } catch (TException e) {
+            throw new IOException(e);
+        }
+    }
 
-static Totals read(int port, String database, String table) throws IOException, SQLException {
-List<String> globs = locations(port, database, table).stream().map(location -> "'" + location.toString().replace("'", "''") + "/*.parquet'").toList();
-Properties offline = new Properties();
+    static Totals read(int port, String database, String table) throws IOException, SQLException {
+        List<String> globs = locations(port, database, table).stream()
+                .map(location -> "'" + location.toString().replace("'", "''") + "/*.parquet'")
+                .toList();
+        Properties offline = new Properties();
         offline.putAll(Map.of("autoinstall_known_extensions", "false", "autoload_known_extensions", "false"));
         try (Connection duck = DriverManager.getConnection("jdbc:duckdb:", offline);
                 Statement statement = duck.createStatement();

@@ -1,9 +1,7 @@
-package dev.weir.system;
+package dev.weir.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.testkit.Checkout;
-import dev.weir.testkit.Rig;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -11,15 +9,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 
 /** A rig's main class, which prints "ready" and then serves until its standard input closes. */
-final class RigServer implements AutoCloseable {
+public final class RigServer implements AutoCloseable {
     private final Process process;
 
-    RigServer(String rig, List<String> command) throws IOException {
-        Path directory = Files.createTempDirectory(Checkout.path("system-tests/target"), rig);
+    public RigServer(String rig, List<String> command) throws IOException {
+        Path directory = Files.createTempDirectory(Checkout.path("testkit/target"), rig);
         List<String> java = new ArrayList<>(List.of(
-                Pipeline.JAVA,
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx1g",
@@ -36,7 +35,7 @@ final class RigServer implements AutoCloseable {
         if (output.lines().noneMatch(line -> line.endsWith("ready"))) {
             throw new IOException(rig + " did not start; see " + log);
         }
-        Thread drain = new Thread(() -> Pipeline.call(() -> output.transferTo(Writer.nullWriter())));
+        Thread drain = new Thread(new FutureTask<>(() -> output.transferTo(Writer.nullWriter())));
         drain.setDaemon(true);
         drain.start();
     }

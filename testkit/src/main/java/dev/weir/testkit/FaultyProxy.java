@@ -1,4 +1,4 @@
-package dev.weir.system;
+package dev.weir.testkit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -20,8 +20,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Passes HTTP requests to a server on loopback, byte for byte, notes them, and spoils those that it is told to. */
-final class FaultyProxy implements AutoCloseable {
-    enum Fault {
+public final class FaultyProxy implements AutoCloseable {
+    public enum Fault {
         NONE,
         /** The server never sees the request. */
         DROP,
@@ -36,36 +36,36 @@ final class FaultyProxy implements AutoCloseable {
     }
 
     /** Its request line and headers. */
-    record Request(String head) {
-        boolean has(String header) {
+    public record Request(String head) {
+        public boolean has(String header) {
             return head.toLowerCase(Locale.ROOT).contains("\r\n" + header);
         }
 
-        String line() {
+        public String line() {
             return head.lines().findFirst().orElseThrow();
         }
 
         /** The S3 operation. */
-        String kind() {
+        public String kind() {
             return line().contains("list-type") ? "LIST" : has("x-amz-copy-source") ? "COPY" : line().split(" ")[0];
         }
     }
 
     private static final Pattern LENGTH = Pattern.compile("(?i)\r\ncontent-length: *(\\d+)");
 
-    final Queue<Request> requests = new ConcurrentLinkedQueue<>();
-    volatile Function<Request, Fault> faults = request -> Fault.NONE;
+    public final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+    public volatile Function<Request, Fault> faults = request -> Fault.NONE;
 
     private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final int serverPort;
 
-    FaultyProxy(int serverPort) throws IOException {
+    public FaultyProxy(int serverPort) throws IOException {
         this.serverPort = serverPort;
         threads.execute(this::accept);
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
