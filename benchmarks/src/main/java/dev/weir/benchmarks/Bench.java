@@ -96,22 +96,24 @@ final class Bench {
     }
 
     ProcessBuilder process(List<String> command) {
-ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
-builder.environment().merge("WEIR_OPTS", "-Xmx1g", (given, heap) -> heap + " " + given);
-builder.environment().putAll(Map.of("LC_ALL", "C.UTF-8", "SPARK_LOCAL_IP", Loopback.HOST, "AWS_EC2_METADATA_DISABLED", "true"));
-return builder;
-}
+        ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
+        builder.environment().merge("WEIR_OPTS", "-Xmx1g", (given, heap) -> heap + " " + given);
+        builder.environment()
+                .putAll(Map.of(
+                        "LC_ALL", "C.UTF-8", "SPARK_LOCAL_IP", Loopback.HOST, "AWS_EC2_METADATA_DISABLED", "true"));
+        return builder;
+    }
 
-static void printFigureHeader() {
-System.out.println("\n| What | Measured |\n|---|---|");
-}
+    static void printFigureHeader() {
+        System.out.println("\n| What | Measured |\n|---|---|");
+    }
 
-@SuppressWarnings("AnnotateFormatMethod")
-static void printFigure(String what, String format, Object... values) {
-System.out.println("| " + what + " | " + String.format(Locale.ROOT, format, values) + " |");
-}
+    @SuppressWarnings("AnnotateFormatMethod")
+    static void printFigure(String what, String format, Object... values) {
+        System.out.println("| " + what + " | " + String.format(Locale.ROOT, format, values) + " |");
+    }
 
-static String scan(Path directory) {
+    static String scan(Path directory) {
         return "read_parquet(" + DuckDb.literal(directory + "/**/*.parquet") + ", hive_types_autocast = false)";
     }
 

@@ -92,19 +92,23 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
     }
 
     /** Writes a config that starts with these settings, and returns the command to time. */
-List<String> setUp(Bench bench, KafkaBroker broker, double scale, String settings) throws Exception {
-Path home = bench.fresh("weir");
-String table = "topic: " + prepare(bench, broker, scale) + "\npartition_by: {period: " + grain + "(" + Workload.DATE + ")}\n"
-+ wire.settings(workload.apply(scale).schema(), home);
-Files.writeString(home.resolve("weir.yaml"), settings + "kafka:\n  bootstrap.servers: " + broker.bootstrapServers() + "\ntables:\n  t:\n" + table.indent(4));
-return bench.weir("ingest", "--until-caught-up");
-}
+    List<String> setUp(Bench bench, KafkaBroker broker, double scale, String settings) throws Exception {
+        Path home = bench.fresh("weir");
+        String table = "topic: " + prepare(bench, broker, scale) + "\npartition_by: {period: " + grain + "("
+                + Workload.DATE + ")}\n" + wire.settings(workload.apply(scale).schema(), home);
+        Files.writeString(
+                home.resolve("weir.yaml"),
+                settings + "kafka:\n  bootstrap.servers: " + broker.bootstrapServers() + "\ntables:\n  t:\n"
+                        + table.indent(4));
+        return bench.weir("ingest", "--until-caught-up");
+    }
 
-void run(Bench bench, KafkaBroker broker, double scale, Suite.Peers peers) throws Exception {
+    void run(Bench bench, KafkaBroker broker, double scale, Suite.Peers peers) throws Exception {
         String topic = prepare(bench, broker, scale);
         Schema schema = workload.apply(scale).schema();
-        Bench.Run weir = bench.time("Weir", bench.directory.resolve("weir/warehouse/default.db/t"), () -> setUp(bench, broker, scale, ""));
-Path properties = Files.writeString(
+        Bench.Run weir = bench.time(
+                "Weir", bench.directory.resolve("weir/warehouse/default.db/t"), () -> setUp(bench, broker, scale, ""));
+        Path properties = Files.writeString(
                 bench.directory.resolve("consumer.properties"),
                 "bootstrap.servers=" + broker.bootstrapServers() + "\n" + FETCH_TUNING);
         Path schemaFile = Files.writeString(bench.directory.resolve("row.avsc"), schema.toString());

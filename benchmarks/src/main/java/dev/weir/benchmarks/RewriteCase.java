@@ -37,7 +37,7 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
 
     private static final String COMPUTED = "SELECT * REPLACE (l_tax * 2 AS l_tax) FROM t WHERE l_quantity > 5";
 
-static final List<RewriteCase> ALL = List.of(
+    static final List<RewriteCase> ALL = List.of(
             new RewriteCase("compact", Input.SMALL, "", List.of("compact", "--all"), "FROM t"),
             new RewriteCase(
                     "sorted-compact",
@@ -67,8 +67,13 @@ static final List<RewriteCase> ALL = List.of(
                     "",
                     List.of("sql", "INSERT OVERWRITE t SELECT * FROM t WHERE l_quantity > 5"),
                     "FROM t WHERE l_quantity > 5"),
-            new RewriteCase("overwrite-computed", Input.COMPACTED, "", List.of("sql", "INSERT OVERWRITE t " + COMPUTED), COMPUTED),
-new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
+            new RewriteCase(
+                    "overwrite-computed",
+                    Input.COMPACTED,
+                    "",
+                    List.of("sql", "INSERT OVERWRITE t " + COMPUTED),
+                    COMPUTED),
+            new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
 
     /** Writes the inputs, unless an earlier run has. */
     static Path prepare(Bench bench, double scale) throws Exception {
@@ -94,20 +99,20 @@ new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
     }
 
     static Path compacted(Bench bench, double scale) throws Exception {
-Path data = prepare(bench, scale);
-Path compacted = data.resolve("compacted");
-if (!Files.exists(compacted)) {
-bench.execute(ALL.get(0).setUp(bench, data, data.resolve("small")));
-Files.move(bench.directory.resolve("weir/warehouse/default.db/t"), compacted);
-}
-return compacted;
-}
+        Path data = prepare(bench, scale);
+        Path compacted = data.resolve("compacted");
+        if (!Files.exists(compacted)) {
+            bench.execute(ALL.get(0).setUp(bench, data, data.resolve("small")));
+            Files.move(bench.directory.resolve("weir/warehouse/default.db/t"), compacted);
+        }
+        return compacted;
+    }
 
-void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
+    void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
         Path data = prepare(bench, scale);
         Path table = bench.directory.resolve("weir/warehouse/default.db/t");
         Path source = input == Input.COMPACTED ? compacted(bench, scale) : data.resolve("small");
-Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
+        Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
         String tables = "WITH t AS (FROM " + Bench.scan(source) + "), changes AS (FROM "
                 + Bench.scan(data.resolve("changes")) + ") ";
         bench.report(

@@ -1,20 +1,19 @@
 package dev.weir.benchmarks;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.sandbox.KafkaBroker;
 import dev.weir.testkit.Checkout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,12 +33,14 @@ public final class Suite implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "WORK",
-            description =
-                    "ingest, rewrites, or names from the table in docs/benchmarks.md. Default: all.")
+            description = "ingest, rewrites, or names from the table in docs/benchmarks.md. Default: all.")
     private List<String> names = new ArrayList<>();
 
-    @Option(names = "--scale", description = "TPC-H scale factor, by which the other workloads scale too. Default: 1, and for rewrites 10 as well.")
-private @Nullable Double scale;
+    @Option(
+            names = "--scale",
+            description =
+                    "TPC-H scale factor, by which the other workloads scale too. Default: 1, and for rewrites 10 as well.")
+    private @Nullable Double scale;
 
     @Option(
             names = "--peers",
@@ -68,49 +69,60 @@ private @Nullable Double scale;
 
     @Override
     public Integer call() throws Exception {
-Bench bench = new Bench(Files.createDirectories(directory).toAbsolutePath(), repeats);
-double one = requireNonNullElse(scale, 1.0);
-Map<String, Work> others = new LinkedHashMap<>();
-others.put("keyed", () -> new KeyedCase(bench, one).run(peers));
-others.put("shuffle", () -> ShuffleCase.run(bench, one));
-others.put("scan", () -> ScanCase.run(bench, one));
-others.put("s3-delay", () -> S3DelayCase.run(bench, one));
-others.put("service", () -> ServiceCase.run(bench));
-others.put("ledger", () -> new LedgerScale(bench.fresh("ledger"), one).run());
-List<String> known = Stream.of(Stream.of("ingest"), IngestCase.ALL.stream().map(IngestCase::name), Stream.of("rewrites"), RewriteCase.ALL.stream().map(RewriteCase::name), others.keySet().stream()).flatMap(part -> part).toList();
-if (!known.containsAll(names)) {
-System.err.println("not all of " + names + " are work; choose among " + known);
-return 2;
-}
-bench.execute(List.of(Checkout.path("bin/weir").toString(), "--version"));
-List<IngestCase> ingests = IngestCase.ALL.stream().filter(each -> isWanted("ingest", each.name())).toList();
-List<RewriteCase> rewrites = RewriteCase.ALL.stream().filter(each -> isWanted("rewrites", each.name())).toList();
-if (!ingests.isEmpty() || !rewrites.isEmpty()) {
-Bench.printHeader();
-}
-try (KafkaBroker broker = ingests.isEmpty() ? null : KafkaBroker.start(bench.directory.resolve("kafka"))) {
-for (IngestCase each : ingests) {
-each.run(bench, requireNonNull(broker), one, peers);
-}
-}
-for (RewriteCase each : rewrites) {
-for (double size : scale == null ? List.of(1.0, 10.0) : List.of(one)) {
-each.run(bench, size, peers);
-}
-}
-for (Map.Entry<String, Work> other : others.entrySet()) {
-if (isWanted(other.getKey(), other.getKey())) {
-other.getValue().run();
-}
-}
-return 0;
-}
+        Bench bench = new Bench(Files.createDirectories(directory).toAbsolutePath(), repeats);
+        double one = requireNonNullElse(scale, 1.0);
+        Map<String, Work> others = new LinkedHashMap<>();
+        others.put("keyed", () -> new KeyedCase(bench, one).run(peers));
+        others.put("shuffle", () -> ShuffleCase.run(bench, one));
+        others.put("scan", () -> ScanCase.run(bench, one));
+        others.put("s3-delay", () -> S3DelayCase.run(bench, one));
+        others.put("service", () -> ServiceCase.run(bench));
+        others.put("ledger", () -> new LedgerScale(bench.fresh("ledger"), one).run());
+        List<String> known = Stream.of(
+                        Stream.of("ingest"),
+                        IngestCase.ALL.stream().map(IngestCase::name),
+                        Stream.of("rewrites"),
+                        RewriteCase.ALL.stream().map(RewriteCase::name),
+                        others.keySet().stream())
+                .flatMap(part -> part)
+                .toList();
+        if (!known.containsAll(names)) {
+            System.err.println("not all of " + names + " are work; choose among " + known);
+            return 2;
+        }
+        bench.execute(List.of(Checkout.path("bin/weir").toString(), "--version"));
+        List<IngestCase> ingests = IngestCase.ALL.stream()
+                .filter(each -> isWanted("ingest", each.name()))
+                .toList();
+        List<RewriteCase> rewrites = RewriteCase.ALL.stream()
+                .filter(each -> isWanted("rewrites", each.name()))
+                .toList();
+        if (!ingests.isEmpty() || !rewrites.isEmpty()) {
+            Bench.printHeader();
+        }
+        try (KafkaBroker broker = ingests.isEmpty() ? null : KafkaBroker.start(bench.directory.resolve("kafka"))) {
+            for (IngestCase each : ingests) {
+                each.run(bench, requireNonNull(broker), one, peers);
+            }
+        }
+        for (RewriteCase each : rewrites) {
+            for (double size : scale == null ? List.of(1.0, 10.0) : List.of(one)) {
+                each.run(bench, size, peers);
+            }
+        }
+        for (Map.Entry<String, Work> other : others.entrySet()) {
+            if (isWanted(other.getKey(), other.getKey())) {
+                other.getValue().run();
+            }
+        }
+        return 0;
+    }
 
-private boolean isWanted(String group, String name) {
-return names.isEmpty() || names.contains(group) || names.contains(name);
-}
+    private boolean isWanted(String group, String name) {
+        return names.isEmpty() || names.contains(group) || names.contains(name);
+    }
 
-private interface Work {
-void run() throws Exception;
-}
+    private interface Work {
+        void run() throws Exception;
+    }
 }

@@ -55,7 +55,8 @@ final class Worker {
                 Duration.ofMillis(Faults.GRACE),
                 false,
                 null,
-                1);
+                1,
+                0);
         this.delivery = new Delivery(table, topic -> null, 1, (shipment, files, nanos) -> {});
     }
 

@@ -2,8 +2,8 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.testkit.RigServer;
 import dev.weir.sandbox.Loopback;
+import dev.weir.testkit.RigServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

@@ -2,13 +2,13 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.testkit.FaultyProxy;
 import dev.weir.sandbox.WeirProcess;
-import dev.weir.testkit.FaultyProxy.Fault;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Ledger;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.Await;
+import dev.weir.testkit.FaultyProxy;
+import dev.weir.testkit.FaultyProxy.Fault;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.weir.system;
 
-import dev.weir.testkit.RigServer;
 import dev.weir.sandbox.Loopback;
 import dev.weir.sandbox.MetastoreServer;
 import dev.weir.testkit.Checkout;
+import dev.weir.testkit.RigServer;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -2,11 +2,11 @@ package dev.weir.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.testkit.RigServer;
 import dev.weir.sandbox.KafkaBroker;
 import dev.weir.sandbox.Loopback;
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.LoopbackCertificate;
+import dev.weir.testkit.RigServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

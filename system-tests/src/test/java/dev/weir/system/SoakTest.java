@@ -3,11 +3,11 @@ package dev.weir.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.testkit.FaultyProxy;
 import dev.weir.sandbox.WeirProcess;
+import dev.weir.table.store.Stores;
+import dev.weir.testkit.FaultyProxy;
 import dev.weir.testkit.FaultyProxy.Fault;
 import dev.weir.testkit.FaultyProxy.Request;
-import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

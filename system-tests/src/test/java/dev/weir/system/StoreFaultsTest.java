@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.testkit.FaultyProxy;
 import dev.weir.sandbox.WeirProcess;
-import dev.weir.testkit.FaultyProxy.Fault;
-import dev.weir.testkit.FaultyProxy.Request;
 import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.Await;
+import dev.weir.testkit.FaultyProxy;
+import dev.weir.testkit.FaultyProxy.Fault;
+import dev.weir.testkit.FaultyProxy.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
