@@ -157,6 +157,10 @@ final class Shuffle implements Forwarder.Hints {
         return aliveMillis;
     }
 
+    boolean hasFailed() {
+        return failure != null;
+    }
+
     /** @throws WeirException if the table must stop */
     void check() {
         Exception cause = failure;
@@ -314,11 +318,11 @@ final class Shuffle implements Forwarder.Hints {
     }
 
     /** After the worker's last commit, records the event times that it proves. */
-    void finish() throws IOException {
+    void finish() {
         try {
             progress.finish(ranges, silent);
-        } catch (CommitRefusedException dropped) {
-            LOG.debug("{} is gone", table, dropped);
+        } catch (IOException | CommitRefusedException e) {
+            LOG.debug("{}: its event time waits for the next records", table, e);
         }
     }
 }

@@ -186,12 +186,13 @@ final class TableWorker implements ConsumerRebalanceListener {
             }
             assigned.subscribe(this);
             for (boolean done = false; !done && stopped.getCount() > 0; ) {
-                done = attempt(member, assigned);
+                done = attempt(member, assigned) || (stage != null && stage.hasFailed());
             }
             flush();
             assigned.report(true);
             if (stage != null) {
                 stage.stop();
+                stage.check();
                 stage.finish();
             }
         } catch (SchemaConflictException e) {
@@ -251,10 +252,7 @@ final class TableWorker implements ConsumerRebalanceListener {
     private boolean step(Consumer<ByteBuffer, ByteBuffer> member, Assignment assigned)
             throws IOException, InterruptedException {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = member.poll(Duration.ofMillis(pollMillis(assigned)));
-        Shuffle stage = shuffle;
-        if (stage != null) {
-            stage.check();
-        }
+
         if (landing != null && !stale) {
             try {
                 awaitDecoder();

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What happens when Kafka's offsets have gaps, or stop meaning what they did. */
 class OffsetsTest {
@@ -139,13 +141,14 @@ class OffsetsTest {
     }
 
     /** The broker goes back to an earlier copy of its log, as after an unclean leader election. */
-    @Test
-    void aTruncatedLogIsFoundEvenAfterItHasGrownAgain() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTruncatedLogIsFoundEvenAfterItHasGrownAgain(boolean shuffle) throws Exception {
         Path log = directory.resolve("kafka/events-0/00000000000000000000.log");
         try (KafkaBroker broker = KafkaBroker.start(directory.resolve("kafka"))) {
             broker.createTopic("events", 1);
             pipeline.config("kafka: {bootstrap.servers: \"" + broker.bootstrapServers() + "\"}\ntables: {"
-                    + pipeline.table + ": {topic: events, format: json}}");
+                    + pipeline.table + ": {topic: events, format: json, shuffle: " + shuffle + "}}");
             produce(0, 800);
             byte[] earlier = Files.readAllBytes(log);
             produce(800, 1000);
@@ -167,12 +170,13 @@ class OffsetsTest {
         }
     }
 
-    @Test
-    void aWorkerOutlastsABrokerOutageAndStaysHealthy() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWorkerOutlastsABrokerOutageAndStaysHealthy(boolean shuffle) throws Exception {
         try (KafkaBroker broker = KafkaBroker.start(directory.resolve("kafka"))) {
             pipeline.config("kafka: {bootstrap.servers: \"" + broker.bootstrapServers()
                     + "\", group.instance.id: one}\nmetrics: {port: 0}\ntables: {" + pipeline.table
-                    + ": {topic: events, format: json, max_age: 1s}}");
+                    + ": {topic: events, format: json, max_age: 1s, shuffle: " + shuffle + "}}");
             produce(0, 10);
             broker.stop();
             WeirProcess worker = pipeline.start("ingest");

@@ -95,7 +95,8 @@ public final class KafkaAccess implements AutoCloseable {
         return all;
     }
 
-    private static <T> T create(Supplier<T> client) {
+    /** @throws WeirException if the properties make no client */
+    public static <T> T create(Supplier<T> client) {
         try {
             return client.get();
         } catch (KafkaException e) {

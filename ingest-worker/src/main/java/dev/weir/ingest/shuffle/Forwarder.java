@@ -3,6 +3,7 @@ package dev.weir.ingest.shuffle;
 import dev.weir.columnar.WeirException;
 import dev.weir.ingest.Positions;
 import dev.weir.ingest.TableFeed;
+import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.kafka.KafkaUnavailableException;
 import dev.weir.ingest.landing.PartitionFinder;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -77,7 +78,8 @@ public final class Forwarder implements AutoCloseable {
                         new ByteArraySerializer(),
                         new ByLane(),
                         "route");
-        streams = new KafkaStreams(topology, config(properties, feed.maxAge()), new Clients(positions));
+        streams = KafkaAccess.create(
+                () -> new KafkaStreams(topology, config(properties, feed.maxAge()), new Clients(positions)));
         streams.setUncaughtExceptionHandler(cause -> {
             failure = cause;
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;

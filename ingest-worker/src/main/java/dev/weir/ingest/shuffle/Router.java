@@ -48,10 +48,9 @@ final class Router implements Processor<byte[], byte[], Router.Routed, byte[]> {
         Long expected = nextByTopic.put(topic, origin.offset() + 1);
         // A gap counts only if the consumer and this task both saw where it began. Else another worker may have read
         // it.
-        if (expected == null || expected != origin.gapFrom()) {
-            origin = origin.withoutGap();
-        }
-        if (size(record) > MAX_RECORD_BYTES) {
+        boolean agreed = expected != null && expected == origin.gapFrom() && origin.gapFrom() <= origin.offset();
+        origin = agreed ? origin : origin.withoutGap();
+        if ((origin.isGap() && !agreed) || size(record) > MAX_RECORD_BYTES) {
             return;
         }
         int chosen = choice.laneOf(
