@@ -15,12 +15,15 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericRecordBuilder;
@@ -69,6 +72,62 @@ class RewriteTest {
             assertThat(Files.size(output)).isLessThanOrEqualTo(size);
             assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(output)))
                     .isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void dropsRowsPageByPage(int seed) throws IOException {
+        RandomTable table = new RandomTable(seed, seed == 4 ? 12_000 : 70_000, seed == 4);
+        Random random = new Random(seed);
+        BitSet dropped = new BitSet();
+        int rows = table.rows.size();
+        random.ints(300, seed == 1 ? 0 : rows - 5000, rows).forEach(dropped::set);
+        dropped.set(rows - 1);
+        // One case loses a whole page.
+        dropped.set(0, seed == 2 ? 25_000 : 0);
+        Workbench bench = new Workbench(directory, 1L << 30);
+        List<Path> outputs =
+                without(dropped, bench.write(table, WriteOptions.DEFAULT).get(0), table.columns, WriteOptions.DEFAULT);
+        List<Path> expected = bench.write(table.columns, WriteOptions.DEFAULT, series -> {
+            for (Batch batch : Workbench.batches(
+                    table.columns,
+                    IntStream.range(0, rows)
+                            .filter(row -> !dropped.get(row))
+                            .mapToObj(table.rows::get)
+                            .toList())) {
+                series.append(batch);
+            }
+        });
+        assertThat(Workbench.fingerprint(DUCK, outputs)).isEqualTo(Workbench.fingerprint(DUCK, expected));
+        assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(outputs.get(0))))
+                .isEmpty();
+    }
+
+    @Test
+    void aDroppedValueStaysInNoDictionary() throws IOException {
+        StructType columns = StructType.parse("name:string");
+        WriteOptions options = new WriteOptions(1 << 20, Compression.NONE, TimestampEncoding.INT96, List.of());
+        Path input =
+                duckFile("SELECT CASE i WHEN 7 THEN 'forget me' ELSE 'n' || i % 3 END AS name FROM range(50000) t(i)");
+        BitSet dropped = new BitSet();
+        assertThat(Files.readString(without(dropped, input, columns, options).get(0), StandardCharsets.ISO_8859_1))
+                .contains("forget me");
+        dropped.set(7);
+        assertThat(Files.readString(without(dropped, input, columns, options).get(0), StandardCharsets.ISO_8859_1))
+                .doesNotContain("forget me");
+    }
+
+    private List<Path> without(BitSet dropped, Path input, StructType columns, WriteOptions options)
+            throws IOException {
+        try (ParquetFile file = ParquetFile.open(input)) {
+            return new Workbench(directory, 1L << 30).write(columns, options, series -> {
+                ColumnKeeper keeper = new ColumnKeeper(file);
+                for (int i = 0; i < columns.size(); i++) {
+                    keeper.keepExcept(dropped, columns.field(i), series.buffer().column(i));
+                }
+                series.buffer().endRows(file.rows() - dropped.cardinality());
+            });
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.weir.columnar.page;
 
 import dev.weir.columnar.batch.ByteHeap;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** A stretch of one leaf column as Parquet holds it: levels for each entry, and values for those that are not null. */
@@ -31,6 +32,38 @@ public final class Shreds {
             repetitions = new int[size];
             codes = new int[size];
         }
+    }
+
+    /** Takes rows out of a column that is not nested. Its first row has the number {@code first} in the set. */
+    public void drop(BitSet dropped, int first) {
+        boolean hasNulls = count < entries;
+        Object payload = dictionary == null ? values : codes;
+        int keptEntries = 0;
+        int keptValues = 0;
+        for (int from = 0, value = 0; from < entries; ) {
+            int next = dropped.nextSetBit(first + from);
+            int to = next < 0 ? entries : Math.min(entries, next - first);
+            int present = hasNulls ? present(from, to) : to - from;
+            System.arraycopy(payload, value, payload, keptValues, present);
+            keptValues += present;
+            value += present + (hasNulls && to < entries ? present(to, to + 1) : 1);
+            if (hasNulls) {
+                System.arraycopy(definitions, from, definitions, keptEntries, to - from);
+            }
+            keptEntries += to - from;
+            from = to + 1;
+        }
+        rows = keptEntries;
+        entries = keptEntries;
+        count = keptValues;
+    }
+
+    private int present(int from, int to) {
+        int present = 0;
+        for (int i = from; i < to; i++) {
+            present += definitions[i];
+        }
+        return present;
     }
 
     /** Replaces codes by their values. */

@@ -1,14 +1,19 @@
 package dev.weir.columnar.splice;
 
+import dev.weir.columnar.WeirException;
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.FileColumn;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.ChunkCopy;
 import dev.weir.columnar.write.ColumnSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
@@ -27,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnKeeper {
     private final ParquetFile file;
     private final List<BlockMetaData> groups;
+    private final ChunkReader pages = new ChunkReader();
 
     /** The file must stay open until the new one is written. */
     public ColumnKeeper(ParquetFile file) throws IOException {
@@ -37,10 +43,8 @@ public final class ColumnKeeper {
     }
 
     public void keep(Field field, ColumnSink sink) throws IOException {
-        if (groups.size() == 1
-                && !field.type().isNested()
-                && file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf
-                && ChunkReader.needsNoConversion(file, leaf, field.type())) {
+        FileColumn.Leaf leaf = directLeaf(field);
+        if (leaf != null) {
             ColumnChunkMetaData chunk = groups.get(0).getColumns().get(leaf.index());
             if (chunk.getPrimitiveType().equals(sink.leaf().descriptor().getPrimitiveType())) {
                 sink.copy(new Copy(file.stream(), chunk));
@@ -48,6 +52,40 @@ public final class ColumnKeeper {
             }
         }
         Splicer.vectors(file, file.footer().row_groups, field, sink);
+    }
+
+    /** Like {@link #keep}, but for some rows. Pages that lose none are not encoded again. */
+    public void keepExcept(BitSet dropped, Field field, ColumnSink sink) throws IOException {
+        FileColumn.Leaf leaf = directLeaf(field);
+        if (leaf != null) {
+            pages.open(file, file.footer().row_groups.get(0), leaf);
+            if (new RowDropper(pages, sink, dropped).run() != file.rows()) {
+                throw new WeirException("cannot read " + file.name() + ": its columns differ in length");
+            }
+            return;
+        }
+        int[] kept = new int[Batch.MAX_ROWS];
+        int first = 0;
+        for (BatchReader reader = new BatchReader(file, StructType.of(field));
+                reader.next();
+                first += reader.batch().size) {
+            int count = 0;
+            for (int row = 0; row < reader.batch().size; row++) {
+                kept[count] = row;
+                count += dropped.get(first + row) ? 0 : 1;
+            }
+            sink.add(reader.batch().vectors[0], kept, count);
+        }
+    }
+
+    /** The column, if it is one chunk whose values need no conversion. */
+    private FileColumn.@Nullable Leaf directLeaf(Field field) {
+        return groups.size() == 1
+                        && !field.type().isNested()
+                        && file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf
+                        && ChunkReader.needsNoConversion(file, leaf, field.type())
+                ? leaf
+                : null;
     }
 
     public static @Nullable BloomFilter bloomFilter(SeekableInputStream in, ColumnChunkMetaData chunk)

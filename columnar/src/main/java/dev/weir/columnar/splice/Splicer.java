@@ -116,21 +116,29 @@ public final class Splicer {
         long rows = 0;
         do {
             rows += reader.entries();
-            StoredPage stored = sink.takesCopy(reader.rawBytes())
-                    ? reader.stored(sink.leaf().physical(), sink.compression())
-                    : null;
-            PageSummary summary = stored == null ? null : reader.summary();
-            if (stored == null) {
+            if (!copyPage(reader, sink)) {
                 sink.add(reader.decode());
-            } else if (summary == null) {
-                sink.copy(stored, reader.decode());
-            } else {
-                sink.copy(stored, summary);
             }
         } while (reader.advance());
         if (rows != group.num_rows) {
             throw new WeirException("cannot read " + file.name() + ": its columns differ in length");
         }
+    }
+
+    /** Returns false, having done nothing, if the current page has to be encoded again. */
+    static boolean copyPage(ChunkReader reader, ColumnSink sink) throws IOException {
+        StoredPage stored =
+                sink.takesCopy(reader.rawBytes()) ? reader.stored(sink.leaf().physical(), sink.compression()) : null;
+        if (stored == null) {
+            return false;
+        }
+        PageSummary summary = reader.summary();
+        if (summary == null) {
+            sink.copy(stored, reader.decode());
+        } else {
+            sink.copy(stored, summary);
+        }
+        return true;
     }
 
     static void vectors(ParquetFile file, List<RowGroup> groups, Field field, ColumnSink sink) throws IOException {

@@ -33,7 +33,14 @@ public final class ColumnSink {
     }
 
     public void add(Vector vector, int rows) throws IOException {
-        pool.shredder.shred(vector, Batch.ALL_ROWS, 0, rows, leaves.iterator());
+        add(vector, Batch.ALL_ROWS, rows);
+    }
+
+    /** Adds the first {@code count} rows of a selection. */
+    public void add(Vector vector, int[] selection, int count) throws IOException {
+        if (count > 0) {
+            pool.shredder.shred(vector, selection, 0, count, leaves.iterator());
+        }
     }
 
     /** For a column that is not nested. */

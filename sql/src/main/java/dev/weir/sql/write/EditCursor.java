@@ -12,6 +12,7 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.sql.engine.Scope;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.parquet.format.RowGroup;
 
@@ -47,6 +48,22 @@ final class EditCursor {
         this.left = range.count();
     }
 
+    /** The numbers of all the rows that have an edit. The cursor is then spent. */
+    BitSet rows() throws IOException {
+        BitSet rows = new BitSet();
+        for (; left > 0; advance()) {
+            rows.set(Math.toIntExact(((LeafVector) edits.vectors[values.size()]).values[at]));
+        }
+        return rows;
+    }
+
+    private void advance() throws IOException {
+        if (--left > 0 && ++at == edits.size) {
+            reader.next();
+            at = 0;
+        }
+    }
+
     /** Changes the file's next rows in place, and returns how many are {@link #kept}. */
     int applyTo(Batch batch) throws IOException {
         Vector[] targets = values.stream()
@@ -67,10 +84,7 @@ final class EditCursor {
                     Values.copy(edits.vectors[i], at, targets[i], row);
                 }
             }
-            if (--left > 0 && ++at == edits.size) {
-                reader.next();
-                at = 0;
-            }
+            advance();
         }
         System.arraycopy(Batch.ALL_ROWS, next, kept, count, batch.size - next);
         batchStart += batch.size;

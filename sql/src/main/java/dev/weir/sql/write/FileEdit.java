@@ -14,10 +14,11 @@ import dev.weir.sql.Context;
 import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 
-/** Rewrites single files with their edits. While no row goes, columns that are not set are copied as bytes. */
+/** Rewrites single files with their edits. While no row goes, columns that are not set are copied as bytes. Where rows only go, pages that lose none are. */
 final class FileEdit {
     private final Context context;
     private final PendingRewrite rewrite;
@@ -51,6 +52,8 @@ final class FileEdit {
             FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), staysSorted ? order : null));
             if (range.deletions() == 0) {
                 byColumn(input, changes, range, series);
+            } else if (range.deletions() == range.count() && fitsOneFile(file)) {
+                without(new EditCursor(changes, range, List.of()).rows(), input, series);
             } else {
                 byRow(input, changes, range, series);
             }
@@ -78,6 +81,22 @@ final class FileEdit {
             series.pool().relieve();
         }
         series.buffer().endRows(input.rows());
+    }
+
+    /** Another writer's file may grow in Weir's encoding. */
+    private boolean fitsOneFile(DataFile file) {
+        return file.foreign() == null && file.bytes() <= options.fileBytes() && file.rows() < Integer.MAX_VALUE;
+    }
+
+    private void without(BitSet deleted, ParquetFile input, FileSeries series) throws IOException {
+        ColumnKeeper keeper = new ColumnKeeper(input);
+        for (int i = 0; i < columns.size(); i++) {
+            context.cancellation().check();
+            keeper.keepExcept(deleted, columns.field(i), series.buffer().column(i));
+            series.buffer().endRows(0);
+            series.pool().relieve();
+        }
+        series.buffer().endRows(input.rows() - deleted.cardinality());
     }
 
     private void byRow(ParquetFile input, ParquetFile changes, Edits.Range range, FileSeries series)
