@@ -137,11 +137,6 @@ public final class CatalogSync implements Closeable {
         return catalog == null ? null : catalog.probe();
     }
 
-    /** The partitions that readers find in a side directory. Needs no metastore. */
-    public List<String> awayFromHome(Table table) throws IOException {
-        return progress(table).away();
-    }
-
     /** Needs no metastore. */
     public Progress progress(Table table) throws IOException {
         return Reconciler.progress(table);

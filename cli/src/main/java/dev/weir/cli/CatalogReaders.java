@@ -34,8 +34,7 @@ public record CatalogReaders(Session session) implements Readers {
 
     /** Returns the exit code. */
     public int run(boolean dryRun, Work work) throws IOException {
-        SqlSession sql =
-                new SqlSession(session.warehouse(), session.config()::settings, session.budget(), this, dryRun);
+        SqlSession sql = session.newSqlSession(dryRun);
         session.onStop(sql::cancel);
         try {
             work.run(sql);

@@ -32,8 +32,7 @@ public final class KeyedMerges {
 
     public KeyedMerges(Session session, boolean dryRun) {
         this.session = session;
-        this.sql = new SqlSession(
-                session.warehouse(), session.config()::settings, session.budget(), new CatalogReaders(session), dryRun);
+        this.sql = session.newSqlSession(dryRun);
     }
 
     /** Returns null if the table is not keyed, or has no new changes. */

@@ -50,8 +50,7 @@ public final class Services {
     }
 
     public Services compact() {
-        Compactor compactor =
-                new Compactor(session.warehouse(), session.config()::settings, session.budget(), session.meters());
+        Compactor compactor = session.newCompactor();
         if (session.config().feeds().stream()
                 .anyMatch(feed -> ChangeTable.keyedTableOf(feed.table().name()) != null)) {
             KeyedMerges merges = new KeyedMerges(session, false);

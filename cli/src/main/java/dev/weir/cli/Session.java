@@ -4,10 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.cli.config.Config;
 import dev.weir.cli.config.UsageException;
 import dev.weir.cli.monitor.Endpoint;
+import dev.weir.cli.terminal.ProgressLine;
 import dev.weir.columnar.Scratch;
 import dev.weir.columnar.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.compactor.Compactor;
 import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.sql.SqlSession;
 import dev.weir.sql.load.Sources;
 import dev.weir.sync.CatalogSync;
 import dev.weir.table.Table;
@@ -107,6 +110,15 @@ public final class Session implements AutoCloseable {
             kafka = own(new KafkaAccess(config().kafka()));
         }
         return kafka;
+    }
+
+    public Compactor newCompactor() {
+        return new Compactor(warehouse(), config()::settings, budget(), meters(), ProgressLine::ofBytes);
+    }
+
+    public SqlSession newSqlSession(boolean dryRun) {
+        return new SqlSession(
+                warehouse(), config()::settings, budget(), new CatalogReaders(this), dryRun, ProgressLine::ofBytes);
     }
 
     public CatalogSync catalog() {

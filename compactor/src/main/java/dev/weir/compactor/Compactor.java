@@ -3,6 +3,7 @@ package dev.weir.compactor;
 import dev.weir.columnar.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.compactor.rewrite.Cancellation;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.ChangeTable;
@@ -41,6 +42,7 @@ public final class Compactor {
     private final Function<TableName, TableSettings> settings;
     private final MemoryBudget budget;
     private final MeterRegistry meters;
+    private final ProgressDisplay display;
     private final Cancellation cancellation = new Cancellation();
     private final CountDownLatch stopped = new CountDownLatch(1);
 
@@ -48,7 +50,9 @@ public final class Compactor {
             Warehouse warehouse,
             Function<TableName, TableSettings> settings,
             MemoryBudget budget,
-            MeterRegistry meters) {
+            MeterRegistry meters,
+            ProgressDisplay display) {
+        this.display = display;
         this.warehouse = warehouse;
         this.settings = settings;
         this.budget = budget;
@@ -74,27 +78,18 @@ public final class Compactor {
 
     private List<Outcome> pass(TableName name, CompactOptions options) {
         Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
-        try {
+        try (ProgressDisplay.Line line = display.start("compacting " + name)) {
             cancellation.check();
             TableView view = TableView.latest(warehouse.table(name));
             // The merge looks after a change table.
             if (view.snapshot().head().exists() && !ChangeTable.is(view.definition())) {
                 new TablePass(view, settings.apply(name), options, budget, outcomes::add)
-                        .run(threads(budget), cancellation);
+                        .run(threads(budget), cancellation, line);
             }
         } catch (CancellationException e) {
             LOG.debug("{}: stopped", name);
         } catch (WeirException | IOException e) {
-            outcomes.add(new Outcome(
-                    name,
-                    "",
-                    Outcome.Action.FAILED,
-                    0,
-                    0,
-                    0,
-                    0,
-                    0,
-                    e instanceof WeirException ? e.getMessage() : e.toString()));
+            outcomes.add(Outcome.failed(name, e instanceof WeirException ? e.getMessage() : e.toString()));
         }
         if (!options.dryRun()) {
             outcomes.forEach(this::count);

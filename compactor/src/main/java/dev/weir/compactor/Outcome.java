@@ -31,6 +31,11 @@ public record Outcome(
         FAILED
     }
 
+    /** Of a table that could not be worked on at all. */
+    public static Outcome failed(TableName table, @Nullable String problem) {
+        return new Outcome(table, "", Action.FAILED, 0, 0, 0, 0, 0, problem);
+    }
+
     static Outcome unchanged(TableName table, Partition partition, Action action, @Nullable String problem) {
         int files = partition.files().size();
         return new Outcome(

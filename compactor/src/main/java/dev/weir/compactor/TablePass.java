@@ -6,6 +6,7 @@ import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.compactor.rewrite.Cancellation;
 import dev.weir.compactor.rewrite.CrossCheck;
 import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.compactor.rewrite.SortOrder;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.table.Parallel;
@@ -57,7 +58,7 @@ final class TablePass {
         this.outcomes = outcomes;
     }
 
-    void run(int threads, Cancellation cancellation) throws IOException {
+    void run(int threads, Cancellation cancellation, ProgressDisplay.Line line) throws IOException {
         Instant now = view.table().environment().clock().instant();
         Predicate<Partition> isExpired = expiry(now);
         List<Partition> expired = new ArrayList<>();
@@ -81,7 +82,7 @@ final class TablePass {
         expire(expired);
         jobs.sort(Comparator.comparingLong(Job::bytes).reversed());
         long totalBytes = jobs.stream().mapToLong(Job::bytes).sum();
-        Progress progress = new Progress(name, totalBytes, cancellation);
+        Progress progress = new Progress(line, totalBytes, cancellation);
         long sortBytes = budget.bytes() / Math.max(1, Math.min(threads, jobs.size()));
         Parallel.forEach(jobs, threads, job -> {
             int lanes = (int) Math.round((double) threads * job.bytes() / Math.max(1, totalBytes));

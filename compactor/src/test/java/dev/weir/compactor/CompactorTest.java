@@ -72,6 +72,7 @@ class CompactorTest {
     private Duration retention;
     private Duration clockAhead = Duration.ZERO;
     private long nextRow;
+    private final List<Double> sharesShown = new ArrayList<>();
 
     @BeforeEach
     void createTable() throws IOException {
@@ -94,6 +95,7 @@ class CompactorTest {
         assertThat(pass(ALL)).extracting(Outcome::action).containsExactly(COMPACTED);
 
         assertThat(fingerprint()).isEqualTo(before);
+        assertThat(sharesShown).hasSize(60).isSorted().endsWith(1.0);
         assertThat(files()).hasSizeGreaterThan(4).allMatch(file -> file.bytes() <= fileBytes);
         assertThat(files().stream().filter(file -> file.bytes() < fileBytes * 0.9))
                 .hasSizeLessThan(2);
@@ -298,7 +300,13 @@ class CompactorTest {
                 WriteOptions.DEFAULT.withFileBytes(fileBytes),
                 sortBy,
                 retention);
-        return new Compactor(warehouse(), name -> settings, budget, new SimpleMeterRegistry()).pass(options);
+        return new Compactor(
+                        warehouse(),
+                        name -> settings,
+                        budget,
+                        new SimpleMeterRegistry(),
+                        job -> (done, total) -> sharesShown.add((double) done / total))
+                .pass(options);
     }
 
     /** Commits files and leaves them unpublished, as a worker that died would. */

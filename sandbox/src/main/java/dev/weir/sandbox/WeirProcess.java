@@ -74,6 +74,13 @@ public final class WeirProcess implements AutoCloseable {
         return exitCode();
     }
 
+    /** Sends SIGINT, as Ctrl-C does, and returns the exit code. */
+    public int interrupt() throws IOException, InterruptedException {
+        send("INT");
+        // The child of a background job ignores SIGINT. The JVM handles the two alike, and heeds only the first.
+        return terminate();
+    }
+
     /** Sends SIGKILL and waits until the process is gone. */
     public void kill() {
         process.destroyForcibly().onExit().join();
@@ -100,13 +107,17 @@ public final class WeirProcess implements AutoCloseable {
     }
 
     private void signal(String name) throws IOException, InterruptedException {
-        if (!isAlive()
-                || new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
-                                .start()
-                                .waitFor()
-                        != 0) {
+        if (!send(name)) {
             throw new IllegalStateException("could not send SIG" + name + " to " + this);
         }
+    }
+
+    private boolean send(String signal) throws IOException, InterruptedException {
+        return isAlive()
+                && new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid())
+                                .start()
+                                .waitFor()
+                        == 0;
     }
 
     private static String read(Path file) {

@@ -6,6 +6,7 @@ import dev.weir.compactor.Compactor;
 import dev.weir.compactor.Shard;
 import dev.weir.compactor.rewrite.CrossCheck;
 import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
@@ -33,7 +34,8 @@ final class Rewriter {
                 warehouse,
                 TableSettings::defaults,
                 Rows.BUDGET,
-                new io.micrometer.core.instrument.composite.CompositeMeterRegistry());
+                new io.micrometer.core.instrument.composite.CompositeMeterRegistry(),
+                ProgressDisplay.NONE);
     }
 
     /** Compacts the table; or updates or deletes some files of a partition, or drops it. */

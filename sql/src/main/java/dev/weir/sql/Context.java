@@ -4,6 +4,7 @@ import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.compactor.rewrite.Cancellation;
 import dev.weir.compactor.rewrite.CrossCheck;
 import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.engine.Engine;
 import dev.weir.sql.engine.Scope;
@@ -46,6 +47,10 @@ public final class Context implements Closeable {
 
     public Cancellation cancellation() {
         return session.cancellation;
+    }
+
+    public ProgressDisplay progress() {
+        return session.progress;
     }
 
     public Readers readers() {

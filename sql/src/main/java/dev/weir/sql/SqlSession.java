@@ -4,6 +4,7 @@ import dev.weir.columnar.WeirException;
 import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.compactor.rewrite.Cancellation;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.sql.output.Output;
 import dev.weir.sql.output.Report;
 import dev.weir.sql.statement.Statements;
@@ -35,6 +36,7 @@ public final class SqlSession {
     final MemoryBudget budget;
     final Readers readers;
     final boolean dryRun;
+    final ProgressDisplay progress;
     final Cancellation cancellation = new Cancellation();
     private volatile @Nullable Context current;
 
@@ -43,7 +45,9 @@ public final class SqlSession {
             Function<TableName, TableSettings> settings,
             MemoryBudget budget,
             Readers readers,
-            boolean dryRun) {
+            boolean dryRun,
+            ProgressDisplay progress) {
+        this.progress = progress;
         this.warehouse = warehouse;
         this.settings = settings;
         this.budget = budget;

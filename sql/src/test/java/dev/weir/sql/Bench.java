@@ -8,6 +8,7 @@ import dev.weir.compactor.CompactOptions;
 import dev.weir.compactor.Compactor;
 import dev.weir.compactor.Outcome;
 import dev.weir.compactor.Shard;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.sql.output.Output;
 import dev.weir.sql.output.Report;
 import dev.weir.sync.CatalogSync;
@@ -38,9 +39,16 @@ public final class Bench implements AutoCloseable {
     public final Map<TableName, TableSettings> settings = new HashMap<>();
     public final Map<String, ColumnSummary> statistics = new HashMap<>();
 
+    /** Each progress update, as {@code job done/total}. */
+    public final List<String> progress = new ArrayList<>();
+
     public Bench(Path root) {
+        this(root, Stores.of(Map.of()));
+    }
+
+    public Bench(Path root, Stores stores) {
         this.root = root;
-        warehouse = new Warehouse(Stores.of(Map.of()), root.resolve("warehouse").toString(), Environment.system());
+        warehouse = new Warehouse(stores, root.resolve("warehouse").toString(), Environment.system());
         budget = new MemoryBudget(128 << 20, new Scratch(root.resolve("scratch")));
         sync = new CatalogSync(warehouse, null, new SimpleMeterRegistry());
     }
@@ -70,7 +78,8 @@ public final class Bench implements AutoCloseable {
                         statistics.putAll(columns);
                     }
                 },
-                dryRun);
+                dryRun,
+                job -> (done, total) -> progress.add(job + " " + done + "/" + total));
     }
 
     /** Rows as {@link DuckDb#rows} gives them, and reports as they are printed. */
@@ -81,7 +90,8 @@ public final class Bench implements AutoCloseable {
     }
 
     public List<Outcome> compact() throws IOException {
-        List<Outcome> outcomes = new Compactor(warehouse, this::settings, budget, new SimpleMeterRegistry())
+        List<Outcome> outcomes = new Compactor(
+                        warehouse, this::settings, budget, new SimpleMeterRegistry(), ProgressDisplay.NONE)
                 .pass(new CompactOptions(List.of(), true, false, Shard.WHOLE));
         sync.pass();
         return outcomes;

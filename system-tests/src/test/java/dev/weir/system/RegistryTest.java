@@ -70,6 +70,30 @@ class RegistryTest {
     }
 
     @Test
+    void aValueThatOutgrowsItsColumnLandsOnceTheColumnIsWidened() throws Exception {
+        try (Pipeline pipeline = new Pipeline(directory, 1)) {
+            Path schema = Files.writeString(directory.resolve("r.avsc"), V1.replace("long", "int"));
+            pipeline.table("format: avro", "schema: r.avsc", "framing: bare");
+            send(pipeline, 2);
+            pipeline.ingest();
+
+            Files.writeString(schema, V1);
+            send(pipeline, 4);
+            send(pipeline, 0x80, 0x80, 0x80, 0x80, 0x20);
+            pipeline.ingest();
+            assertThat(pipeline.ok("dead-letters", pipeline.table).out())
+                    .contains("4294967296", "ALTER TABLE ... CHANGE");
+
+            pipeline.ok("sql", "ALTER TABLE " + pipeline.table + " CHANGE id id BIGINT");
+            pipeline.ok("dead-letters", pipeline.table, "--replay");
+            assertThat(pipeline.ok("sql", "SELECT id FROM " + pipeline.table + " ORDER BY id", "--csv")
+                            .out()
+                            .lines())
+                    .containsExactly("id", "1", "2", "4294967296");
+        }
+    }
+
+    @Test
     void landsProtobufFromAListOfTopics() throws Exception {
         try (Pipeline first = new Pipeline(directory, 1);
                 Pipeline second = new Pipeline(directory, 1)) {

@@ -5,31 +5,25 @@ import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Field;
-import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.type.Widening;
 import dev.weir.sync.reconcile.PartitionTree;
+import dev.weir.table.Parallel;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,9 +57,8 @@ final class DirectoryTable {
      * @param infer whether to gather the columns too
      */
     List<Found> read(boolean infer) throws IOException {
-        record Footer(Found found, String path, StructType columns) {}
-        List<Callable<Footer>> reads = new ArrayList<>();
-        directories.forEach((partition, files) -> files.forEach(file -> {
+        List<Found> files = new ArrayList<>();
+        directories.forEach((partition, listing) -> listing.forEach(file -> {
             String path = PartitionPath.join(root, partition, file.name());
             if (file.isDirectory()) {
                 String kind = file.name().matches("(base|delta|delete_delta)_\\d+.*")
@@ -75,43 +68,33 @@ final class DirectoryTable {
                         path + " " + kind + ", and Weir takes only plain Parquet tables; move it out of the table");
             }
             if (file.bytes() > 0) {
-                reads.add(() -> {
-                    try (ParquetFile parquet = ParquetFile.openFooter(store.open(path), path)) {
-                        return new Footer(
-                                new Found(partition, file, parquet.rows()),
-                                path,
-                                infer ? parquet.columns() : StructType.EMPTY);
-                    } catch (UnreadableFileException e) {
-                        throw new WeirException(e.getMessage() + "; move it out of the table", e);
-                    }
-                });
+                files.add(new Found(partition, file, 0));
             }
         }));
-        ExecutorService readers = Executors.newFixedThreadPool(READERS);
-        try {
-            List<Found> found = new ArrayList<>();
-            Deque<Future<Footer>> pending = new ArrayDeque<>();
-            reads.forEach(read -> pending.add(readers.submit(read)));
-            while (!pending.isEmpty()) {
-                Footer footer = pending.remove().get();
-                addColumns(footer.path(), footer.columns());
-                found.add(footer.found());
-                if (found.size() % 10_000 == 0) {
-                    LOG.info("read {} of {} footers", found.size(), reads.size());
-                }
+        // The first file with each schema, so that the columns' order does not depend on the threads'.
+        Map<StructType, Integer> schemas = new ConcurrentHashMap<>();
+        AtomicInteger done = new AtomicInteger();
+        Parallel.forEach(IntStream.range(0, files.size()).boxed().toList(), READERS, i -> {
+            Found listed = files.get(i);
+            try (ParquetFile parquet = ParquetFile.openFooter(store.open(pathOf(listed)), pathOf(listed))) {
+                files.set(i, new Found(listed.partition(), listed.file(), parquet.rows()));
+                schemas.merge(infer ? parquet.columns() : StructType.EMPTY, i, Math::min);
+            } catch (UnreadableFileException e) {
+                throw new WeirException(e.getMessage() + "; move it out of the table", e);
             }
-            return found;
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof RuntimeException failure) {
-                throw failure;
+            int count = done.incrementAndGet();
+            if (count % 10_000 == 0) {
+                LOG.info("read {} of {} footers", count, files.size());
             }
-            throw new IOException(String.valueOf(e.getCause()), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException();
-        } finally {
-            readers.shutdownNow();
-        }
+        });
+        schemas.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .forEachOrdered(schema -> addColumns(pathOf(files.get(schema.getValue())), schema.getKey()));
+        return files;
+    }
+
+    private String pathOf(Found found) {
+        return PartitionPath.join(root, found.partition(), found.file().name());
     }
 
     TableDefinition infer(List<Found> files) {
@@ -134,41 +117,24 @@ final class DirectoryTable {
             if (all.indexOf(keys.get(i)) < 0) {
                 all = all.with(new Field(
                         keys.get(i),
-                        typeOf(partitions.stream()
-                                .map(path -> PartitionPath.values(path).get(level))
-                                .filter(Objects::nonNull)
-                                .toList())));
+                        PartitionPath.typeOf(partitions.stream()
+                                .map(path -> PartitionPath.values(path).get(level)))));
             }
         }
         return new TableDefinition(
                 all, keys.stream().map(PartitionKey::identity).toList());
     }
 
-    /** A type under which each value is still spelled as its directory is: {@code month=01} stays text. */
-    private static DataType typeOf(List<String> values) {
-        if (values.isEmpty()) {
-            return Primitive.STRING;
-        }
-        if (values.stream().allMatch(value -> value.matches("0|-?[1-9]\\d{0,8}"))) {
-            return Primitive.INT;
-        }
-        if (values.stream().allMatch(value -> value.matches("0|-?[1-9]\\d{0,17}"))) {
-            return Primitive.BIGINT;
-        }
-        return values.stream().allMatch(DirectoryTable::isDate) ? Primitive.DATE : Primitive.STRING;
-    }
-
-    private static boolean isDate(String value) {
-        try {
-            return LocalDate.parse(value).toString().equals(value);
-        } catch (DateTimeParseException e) {
-            return false;
-        }
-    }
-
     private void addColumns(String path, StructType more) {
-        if (!more.equals(columns)) {
-            columns = (StructType) Widening.union(columns, more, path, "");
+        for (Field field : more.fields()) {
+            int index = columns.indexOf(field.name());
+            DataType seen = index < 0 ? field.type() : columns.field(index).type();
+            DataType type = Widening.commonInPlace(seen, field.type());
+            if (type == null) {
+                throw new WeirException("column " + field.name() + " is " + field.type() + " in " + path + " but "
+                        + seen + " in other files; rewrite or remove the odd files");
+            }
+            columns = columns.with(field.withType(type));
         }
     }
 

@@ -111,12 +111,8 @@ final class Move {
         return inventory.directory(table, own != null && usable ? own : spare);
     }
 
-    /** Gives the marker of a complete partition to a directory that readers are pointed at. */
-    void markIfUnmarked() throws IOException {
-        Directory shown = to == null ? null : inventory.directory(table, to);
-        if (shown != null && !shown.has(Directory.SUCCESS)) {
-            mover.markComplete(shown.path());
-        }
+    Directory directory(String generation) {
+        return inventory.directory(table, generation);
     }
 
     /** To be stored before the catalog is changed: after a crash, either directory may be the one that is read. */

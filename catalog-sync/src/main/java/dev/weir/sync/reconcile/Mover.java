@@ -53,10 +53,6 @@ final class Mover {
         store.createDirectory(directory.path());
     }
 
-    void markComplete(String directory) throws IOException {
-        store.put(directory + "/" + Directory.SUCCESS, new byte[0]);
-    }
-
     /** Removes a directory that holds no data, and its empty parents below {@code root}. Never recursive. */
     void remove(Directory directory, String root) throws IOException {
         if (directory.visible().isEmpty()) {

@@ -19,12 +19,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Takes partitions one step towards the ledger, a batch at a time, while the lease is held. */
 final class Pass {
-    private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
     private static final int BATCH = 250;
     private static final int ROUNDS = 8;
     private static final long RETRY_MILLIS = 30_000;
@@ -43,7 +40,7 @@ final class Pass {
     /** Partitions to list even if only appends have touched them, each with side directories to list as well. */
     private final Map<String, Set<String>> suspects = new HashMap<>();
 
-    private final Set<String> signalled = new HashSet<>();
+    private final Markers markers;
     private final Set<String> again = new TreeSet<>();
 
     /** @param opened the head that the catalog's table was brought in line with */
@@ -67,6 +64,7 @@ final class Pass {
         this.graceMillis = grace.toMillis();
         this.start = lease.state();
         this.routes = new TreeMap<>(start.routes());
+        this.markers = new Markers(table, completeness, start, opened.version(), meters);
     }
 
     Map<String, Route> routes() {
@@ -220,9 +218,8 @@ final class Pass {
             }
         }
         for (Placement placement : placements) {
-            if (placement.complete()
-                    && !refused.containsKey(placement.partition().path())) {
-                signal(placement);
+            if (!refused.containsKey(placement.partition().path())) {
+                markers.announce(placement);
             }
         }
         for (Move move : moves) {
@@ -239,8 +236,8 @@ final class Pass {
         if (to != null && move.from() != null && !to.equals(move.from())) {
             meters.moves().increment();
         }
-        if (completeness.isComplete(path) && !signalled.contains(path)) {
-            move.markIfUnmarked();
+        if (to != null) {
+            markers.carryOver(path, move.directory(to));
         }
         Route route = move.finish(now());
         if (route == null) {
@@ -250,26 +247,6 @@ final class Pass {
         }
         if (route != null && route.dueMillis() <= now() && graceMillis == 0) {
             again.add(path);
-        }
-    }
-
-    /** Writes the marker once readers can see the rows, and again after late ones. */
-    private void signal(Placement placement) throws IOException {
-        String path = placement.partition().path();
-        boolean news = placement.late()
-                || !completeness.wasAnnounced(path)
-                || start.routes().getOrDefault(path, Route.AT_REST).problem() != null;
-        if (news && signalled.add(path)) {
-            String home = table.layout().home(path);
-            mover.markComplete(home);
-            String generation = Directory.generationAt(table, path, placement.location());
-            if (generation != null && !generation.equals(Directory.HOME)) {
-                mover.markComplete(table.layout().side(generation, path));
-            }
-            if (placement.late() && placement.partition().appendedAt() <= opened.version()) {
-                meters.late().increment();
-                LOG.info("{}: late rows landed in {}, which was marked complete", table, path);
-            }
         }
     }
 

@@ -5,9 +5,9 @@ import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.UsageException;
 import dev.weir.cli.terminal.Text;
+import dev.weir.sql.load.Sources;
 import dev.weir.sync.attach.Attached;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,8 +51,6 @@ public final class AttachCommand extends WeirCommand {
         if (location.isBlank()) {
             throw new UsageException("--location is empty; give the table's directory");
         }
-        return location.matches("[A-Za-z][\\w+.-]*:/.*")
-                ? location
-                : Path.of(location).toAbsolutePath().normalize().toString();
+        return Sources.absolute(location);
     }
 }

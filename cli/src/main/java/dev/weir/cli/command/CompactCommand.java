@@ -2,13 +2,11 @@ package dev.weir.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.weir.cli.CatalogReaders;
 import dev.weir.cli.KeyedMerges;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.UsageException;
-import dev.weir.cli.terminal.Text;
 import dev.weir.columnar.WeirException;
 import dev.weir.compactor.CompactOptions;
 import dev.weir.compactor.Compactor;
@@ -22,7 +20,6 @@ import dev.weir.table.partition.PartitionPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -75,8 +72,7 @@ public final class CompactCommand extends WeirCommand {
             session.table(session.config().landingOf(Session.tableName(name)).toString());
         }
         KeyedMerges merges = new KeyedMerges(session, dryRun);
-        Compactor compactor =
-                new Compactor(session.warehouse(), session.config()::settings, session.budget(), session.meters());
+        Compactor compactor = session.newCompactor();
         session.onStop(() -> {
             stopped = true;
             merges.stop();
@@ -96,10 +92,10 @@ public final class CompactCommand extends WeirCommand {
                 LOG.error("{}", e.getMessage());
                 code = NOT_YET_VISIBLE;
             } catch (WeirException | IOException e) {
-                outcomes.add(new Outcome(name, "", Outcome.Action.FAILED, 0, 0, 0, 0, 0, describe(e)));
+                outcomes.add(Outcome.failed(name, describe(e)));
             }
         }
-        print(session, outcomes);
+        new CompactReport(outcomes, dryRun).print(session);
         List<String> failures = outcomes.stream()
                 .filter(outcome -> outcome.action() == Outcome.Action.FAILED)
                 .map(outcome -> PartitionPath.join(outcome.table().toString(), outcome.partition())
@@ -141,50 +137,6 @@ public final class CompactCommand extends WeirCommand {
         outcomes.addAll(compactor.pass(new CompactOptions(List.of(name), all, dryRun, share)));
         if (!dryRun && table.ledger().head().version() > before) {
             readers.show(table);
-        }
-    }
-
-    private void print(Session session, List<Outcome> outcomes) {
-        if (session.json()) {
-            outcomes.forEach(outcome -> session.out()
-                    .println(JsonNodeFactory.instance
-                            .objectNode()
-                            .put("table", outcome.table().toString())
-                            .put("partition", outcome.partition())
-                            .put("action", outcome.action().name().toLowerCase(Locale.ROOT))
-                            .put("files_before", outcome.filesBefore())
-                            .put("bytes_before", outcome.bytesBefore())
-                            .put("files_after", outcome.filesAfter())
-                            .put("bytes_after", outcome.bytesAfter())
-                            .put("copied_bytes", outcome.copiedBytes())
-                            .put("problem", outcome.problem())
-                            .put("dry_run", dryRun)));
-            return;
-        }
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("TABLE", "PARTITION", "ACTION", "FILES", "BYTES", "KEPT (COPIED)"));
-        outcomes.stream()
-                .filter(outcome -> outcome.action() != Outcome.Action.BUSY)
-                .forEach(outcome -> rows.add(List.of(
-                        outcome.table().toString(),
-                        PartitionPath.describe(outcome.partition()),
-                        outcome.action().name().toLowerCase(Locale.ROOT),
-                        outcome.filesBefore() + " -> " + outcome.filesAfter(),
-                        Text.bytes(outcome.bytesBefore()) + " -> " + Text.bytes(outcome.bytesAfter()),
-                        Text.bytes(outcome.copiedBytes()))));
-        session.out()
-                .println(
-                        rows.size() == 1
-                                ? "Nothing to compact."
-                                : Text.table(rows).stripTrailing());
-        long busy = outcomes.size() - (rows.size() - 1L);
-        if (busy > 0) {
-            session.out()
-                    .println("Left " + Text.count(busy, "partition")
-                            + " that got files in the last 30 minutes; --all includes them.");
-        }
-        if (dryRun) {
-            session.out().println("Dry run: nothing was changed, and the figures after are estimates.");
         }
     }
 }

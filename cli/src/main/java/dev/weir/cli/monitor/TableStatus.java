@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 /**
  * A table's files, in sum.
  *
- * @param smallFiles those under half the file size, less one in each partition, which merging would leave
+ * @param smallFiles those under half the file size, less those that merging them would leave
  * @param histogram the count of files below each of {@link #SIZE_BOUNDS}
  * @param appendedMillis when rows last came, or 0
  */
@@ -29,18 +29,23 @@ public record TableStatus(
     public static TableStatus of(TableSettings settings, Snapshot snapshot) {
         List<Partition> partitions = snapshot.partitions();
         long[] histogram = new long[SIZE_BOUNDS.size()];
+        long fileBytes = settings.write().fileBytes();
         long small = 0;
         for (Partition partition : partitions) {
             long smallHere = 0;
+            long smallBytes = 0;
             for (DataFile file : partition.files().values()) {
                 int bucket = 0;
                 while (file.bytes() >= SIZE_BOUNDS.get(bucket)) {
                     bucket++;
                 }
                 histogram[bucket]++;
-                smallHere += file.bytes() < settings.write().fileBytes() / 2 ? 1 : 0;
+                if (file.bytes() < fileBytes / 2) {
+                    smallHere++;
+                    smallBytes += file.bytes();
+                }
             }
-            small += Math.max(0, smallHere - 1);
+            small += Math.max(0, smallHere - (smallBytes / fileBytes + 1));
         }
         return new TableStatus(
                 settings.name(),

@@ -1,11 +1,12 @@
 package dev.weir.cli.terminal;
 
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import java.time.Duration;
 import java.util.function.LongFunction;
 import org.slf4j.LoggerFactory;
 
 /** How far a long job is, with its rate and the time left. A short job prints nothing. Safe for many threads. */
-public final class ProgressLine implements AutoCloseable {
+public final class ProgressLine implements ProgressDisplay.Line {
     private static final boolean LIVE = Boolean.getBoolean("weir.terminal") && !Logs.isJson();
     private static final Duration INTERVAL = Duration.ofSeconds(LIVE ? 1 : 10);
     static final String ERASE = LIVE ? "\r\033[K" : "";
@@ -21,6 +22,11 @@ public final class ProgressLine implements AutoCloseable {
         this.unit = unit;
     }
 
+    public static ProgressLine ofBytes(String job) {
+        return new ProgressLine(job, Text::bytes);
+    }
+
+    @Override
     public synchronized void update(long done, long total) {
         long now = System.nanoTime();
         if (now - shownNanos < INTERVAL.toNanos() || done <= 0) {
@@ -39,7 +45,9 @@ public final class ProgressLine implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        System.err.print(ERASE);
+    public synchronized void close() {
+        if (shownNanos != startNanos) {
+            System.err.print(ERASE);
+        }
     }
 }

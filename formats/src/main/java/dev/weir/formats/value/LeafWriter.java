@@ -267,7 +267,8 @@ public final class LeafWriter {
     }
 
     private Misfit outOfRange() {
-        return new Misfit("it is outside " + (-max - 1) + " to " + max);
+        return new Misfit("it is outside " + (-max - 1) + " to " + max
+                + (max == Long.MAX_VALUE ? "" : "; widen the column with ALTER TABLE ... CHANGE"));
     }
 
     private void setDecimal(int position) throws Misfit {

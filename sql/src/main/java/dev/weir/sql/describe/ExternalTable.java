@@ -69,7 +69,7 @@ public record ExternalTable(TableName name, StructType data, StructType partitio
             }
             Map<String, @Nullable String> values = new LinkedHashMap<>(file.directories());
             values.keySet().retainAll(own);
-            files.add(new Sources.Found(store, file.path(), values, file.discovered()));
+            files.add(file.withDirectories(values));
         }
         SourceSet sources = SourceSet.ofParquet(files);
         TableDefinition definition = new TableDefinition(

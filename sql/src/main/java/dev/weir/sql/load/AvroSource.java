@@ -15,13 +15,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.DoubleConsumer;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 
 /** An Avro container. The library finds the records in its blocks, and the decoder that reads topics reads them. */
-record AvroSource(Path local, Path schemaFile, FieldRules rules) implements RowSource.Typed {
+record AvroSource(Path local, Path schemaFile, FieldRules rules, DoubleConsumer reached) implements RowSource.Typed {
     @Override
     public StructType columns() throws IOException {
         try (DataFileReader<Object> reader = open()) {
@@ -34,7 +35,9 @@ record AvroSource(Path local, Path schemaFile, FieldRules rules) implements RowS
         try (DataFileReader<Object> reader = open()) {
             RecordRows rows = new RecordRows(format(reader), columns, sink, "record");
             long number = 0;
+            long size = Files.size(local);
             while (reader.hasNext()) {
+                reached.accept((double) reader.previousSync() / size);
                 long count = reader.getBlockCount();
                 ByteBuffer block = reader.nextBlock();
                 byte[] bytes = new byte[block.remaining()];
@@ -50,7 +53,7 @@ record AvroSource(Path local, Path schemaFile, FieldRules rules) implements RowS
                 }
             }
             // The library takes a block that is cut short for the end of the file.
-            if (reader.previousSync() != Files.size(local)) {
+            if (reader.previousSync() != size) {
                 throw new WeirException("it is cut short after record " + number + "; copy it again");
             }
             rows.finish();

@@ -15,6 +15,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -40,24 +41,49 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules) 
 
     /** Shows each value to the guess for its column, in the order that columns first appear. */
     void guess(Map<String, TypeGuess> guesses) throws IOException {
+        List<TypeGuess> own = new ArrayList<>();
+        List<@Nullable String> firstRow = new ArrayList<>();
         scan(new Rows() {
-            List<TypeGuess> own = List.of();
 
             @Override
             public void header(List<String> names, char delimiter) {
-                own = names.stream()
-                        .map(name -> guesses.computeIfAbsent(
-                                name, key -> new TypeGuess(key, new CellText(options, delimiter), rules)))
-                        .toList();
+                names.forEach(name -> own.add(guesses.computeIfAbsent(
+                        name, key -> new TypeGuess(key, new CellText(options, delimiter), rules))));
             }
 
             @Override
             public void row(@Nullable String[] values) {
+                if (firstRow.isEmpty()) {
+                    Collections.addAll(firstRow, values);
+                    return;
+                }
                 for (int i = 0; i < values.length; i++) {
                     own.get(i).add(values[i]);
                 }
             }
         });
+        addFirstRow(firstRow, own);
+    }
+
+    /** It comes last, so that a row of units shows: it has words wherever it has anything above numbers or dates. */
+    private static void addFirstRow(List<@Nullable String> values, List<TypeGuess> guesses) {
+        String unit = null;
+        boolean isData = false;
+        for (int i = 0; i < values.size(); i++) {
+            String value = values.get(i);
+            boolean typed = value != null && !value.isBlank() && guesses.get(i).isPlainlyNotText();
+            guesses.get(i).add(value);
+            if (typed && guesses.get(i).isText()) {
+                unit = value;
+            } else {
+                isData |= typed;
+            }
+        }
+        if (unit != null && !isData) {
+            throw new WeirException(
+                    "the row under its header has " + unit + " above numbers or dates, as a row of units does;"
+                            + " remove the row, or, if it is data, create the table first with such columns as strings");
+        }
     }
 
     @Override

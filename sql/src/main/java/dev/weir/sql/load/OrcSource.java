@@ -14,17 +14,18 @@ import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.type.Widening;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.schema.ColumnNames;
 import dev.weir.formats.value.LeafWriter;
-import dev.weir.sql.write.Widening;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleConsumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -44,7 +45,7 @@ import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 
-record OrcSource(Path local, FieldRules rules) implements RowSource.Typed {
+record OrcSource(Path local, FieldRules rules, DoubleConsumer reached) implements RowSource.Typed {
     private interface Copier {
         void copy(int from, int to) throws BadRecordException;
     }
@@ -64,6 +65,7 @@ record OrcSource(Path local, FieldRules rules) implements RowSource.Typed {
             Batch batch = new Batch(columns);
             Copier row = fields(reader.getSchema(), orc.cols, columns, batch.vectors, "");
             while (records.nextBatch(orc)) {
+                reached.accept(records.getProgress());
                 for (int i = 0; i < orc.size; i++) {
                     row.copy(i, batch.size++);
                     RowSource.flush(batch, sink, false);

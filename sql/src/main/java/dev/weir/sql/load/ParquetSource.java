@@ -44,8 +44,11 @@ record ParquetSource(Sources.Found file) implements RowSource.Typed {
                     .map(field -> new Field(spelling.getOrDefault(field.name(), field.name()), field.type()))
                     .toList());
             parquet.requireRewritableAs(asInFile);
+            double rows = 0;
             for (BatchReader reader = new BatchReader(parquet, asInFile); reader.next(); ) {
                 sink.accept(reader.batch().renamed(columns));
+                rows += reader.batch().size;
+                file.reached().accept(rows / parquet.rows());
             }
         }
     }

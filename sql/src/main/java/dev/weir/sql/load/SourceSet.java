@@ -10,28 +10,26 @@ import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Field;
-import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.type.Widening;
+import dev.weir.compactor.rewrite.ProgressDisplay;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.value.LeafWriter;
 import dev.weir.sql.Context;
 import dev.weir.sql.write.RowRouter;
-import dev.weir.sql.write.Widening;
+import dev.weir.table.partition.PartitionPath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
-import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -41,17 +39,19 @@ public final class SourceSet {
 
     private final Map<Sources.Found, RowSource> sources = new LinkedHashMap<>();
     private final FieldRules rules;
+    private final LoadProgress progress;
 
     private interface Step {
         void run(Sources.Found file, RowSource source) throws IOException;
     }
 
-    private SourceSet(FieldRules rules) {
+    private SourceSet(FieldRules rules, LoadProgress progress) {
+        this.progress = progress;
         this.rules = rules;
     }
 
     public static SourceSet ofParquet(List<Sources.Found> files) {
-        SourceSet set = new SourceSet(FieldRules.DEFAULT);
+        SourceSet set = new SourceSet(FieldRules.DEFAULT, new LoadProgress(ProgressDisplay.NONE, files));
         files.forEach(file -> set.sources.put(file, new ParquetSource(file)));
         return set;
     }
@@ -59,19 +59,22 @@ public final class SourceSet {
     static SourceSet of(List<Sources.Found> files, LoadOptions options, ZoneId zone, Context context)
             throws IOException {
         FieldRules rules = new FieldRules(List.of(), List.of(), Map.of(), Map.of(), zone);
-        SourceSet set = new SourceSet(rules);
-        for (Sources.Found file : files) {
+        SourceSet set = new SourceSet(rules, new LoadProgress(context.progress(), files));
+        for (Sources.Found found : files) {
+            Sources.Found file = set.progress.watch(found);
             context.cancellation().check();
             set.sources.put(
                     file,
                     switch (options.format() != null ? options.format() : formatOf(file)) {
                         case PARQUET -> new ParquetSource(file);
-                        case ORC -> new OrcSource(context.scope().fetch(file.store(), file.path()), rules);
+                        case ORC ->
+                            new OrcSource(context.scope().fetch(file.store(), file.path()), rules, file.reached());
                         case AVRO ->
                             new AvroSource(
                                     context.scope().fetch(file.store(), file.path()),
                                     context.engine().newFile(),
-                                    rules);
+                                    rules,
+                                    file.reached());
                         case JSON -> new JsonSource(file, rules);
                         case CSV -> new CsvSource(file, options.csv(), rules);
                     });
@@ -118,7 +121,7 @@ public final class SourceSet {
     public StructType columns(StructType declared) throws IOException {
         Map<String, Field> stated = new LinkedHashMap<>();
         declared.fields().forEach(field -> stated.put(field.name(), field));
-        forEach((file, source) -> {
+        forEach("reading columns", (file, source) -> {
             for (Field field :
                     source instanceof RowSource.Typed typed ? typed.columns().fields() : List.<Field>of()) {
                 if (declared.indexOf(field.name()) < 0) {
@@ -128,7 +131,7 @@ public final class SourceSet {
         });
         JsonSource.Inference json = new JsonSource.Inference(new StructType(List.copyOf(stated.values())), rules);
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
-        forEach((file, source) -> {
+        forEach("finding types", (file, source) -> {
             if (source instanceof JsonSource lines) {
                 json.add(lines);
             } else if (source instanceof CsvSource csv) {
@@ -156,31 +159,14 @@ public final class SourceSet {
         return earlier.withType(type);
     }
 
-    /** A type only where it spells every value the same again. */
     private DataType directoryType(String key) {
-        List<String> values = sources.keySet().stream()
-                .map(file -> file.directories().get(key))
-                .filter(Objects::nonNull)
-                .toList();
-        if (values.isEmpty()) {
-            return Primitive.STRING;
-        }
-        if (values.stream().allMatch(value -> value.matches("0|-?[1-9]\\d{0,17}"))) {
-            return values.stream().allMatch(value -> Long.parseLong(value) == (int) Long.parseLong(value))
-                    ? Primitive.INT
-                    : Primitive.BIGINT;
-        }
-        try {
-            values.forEach(DateTimeFormatter.ISO_LOCAL_DATE::parse);
-            return Primitive.DATE;
-        } catch (DateTimeException e) {
-            return Primitive.STRING;
-        }
+        return PartitionPath.typeOf(
+                sources.keySet().stream().map(file -> file.directories().get(key)));
     }
 
     /** @param fixed partition values for rows that have none, ahead of those of the directories */
     void readInto(RowRouter router, StructType columns, Map<String, @Nullable String> fixed) throws IOException {
-        forEach((file, source) -> {
+        forEach("loading", (file, source) -> {
             for (String key : file.discovered()) {
                 if (columns.indexOf(key) < 0) {
                     throw RowSource.extraColumn("a directory for " + key);
@@ -219,10 +205,17 @@ public final class SourceSet {
         }
     }
 
+    private void forEach(String job, Step step) {
+        try (ProgressDisplay.Line unused = progress.start(job)) {
+            forEach(step);
+        }
+    }
+
     private void forEach(Step step) {
         sources.forEach((file, source) -> {
             try {
                 step.run(file, source);
+                progress.finished(file);
             } catch (CancellationException | UnreadableFileException e) {
                 throw e;
             } catch (IOException | RuntimeException e) {

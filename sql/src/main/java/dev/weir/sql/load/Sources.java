@@ -19,10 +19,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.DoubleConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.zip.GZIPInputStream;
+import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the files that paths, directories and globs name, on any store. */
@@ -33,15 +35,36 @@ public final class Sources {
     /**
      * @param directories the values of the {@code key=value} directories above it, outermost first
      * @param discovered the keys among those that were found by listing, rather than typed
+     * @param reached told what share of the file has been read
      */
-    public record Found(Store store, String path, Map<String, @Nullable String> directories, Set<String> discovered) {
+    public record Found(
+            Store store,
+            String path,
+            long bytes,
+            Map<String, @Nullable String> directories,
+            Set<String> discovered,
+            DoubleConsumer reached) {
+        public Found withDirectories(Map<String, @Nullable String> values) {
+            return new Found(store, path, bytes, values, discovered, reached);
+        }
+
+        Found watchedBy(DoubleConsumer watcher) {
+            return new Found(store, path, bytes, directories, discovered, watcher);
+        }
+
         public String name() {
             return path.substring(path.lastIndexOf('/') + 1);
         }
 
         /** Unzipped, if its name says so. */
         InputStream open() throws IOException {
-            InputStream in = store.open(path).newStream();
+            SeekableInputStream stored = store.open(path).newStream();
+            InputStream in = new org.apache.commons.io.input.ProxyInputStream(stored) {
+                @Override
+                protected void afterRead(int count) throws IOException {
+                    reached.accept((double) stored.getPos() / Math.max(1, bytes));
+                }
+            };
             return new BufferedInputStream(path.endsWith(".gz") ? new GZIPInputStream(in, 1 << 16) : in, 1 << 16);
         }
     }
@@ -97,7 +120,7 @@ public final class Sources {
     private void visit(String path, FileInfo info, List<String> globs, int depth) throws IOException {
         if (!info.isDirectory()) {
             if (globs.stream().allMatch("**"::equals)) {
-                found.put(path, describe(path));
+                found.put(path, describe(path, info.bytes()));
             }
             return;
         }
@@ -127,7 +150,7 @@ public final class Sources {
         }
     }
 
-    private Found describe(String path) {
+    private Found describe(String path, long bytes) {
         Map<String, @Nullable String> values = new LinkedHashMap<>();
         Set<String> discovered = new HashSet<>();
         for (Matcher directory = Pattern.compile("/([^/=]+)=[^/]*(?=/)").matcher(path); directory.find(); ) {
@@ -141,6 +164,6 @@ public final class Sources {
                 }
             }
         }
-        return new Found(store, path, values, discovered);
+        return new Found(store, path, bytes, values, discovered, share -> {});
     }
 }

@@ -42,7 +42,7 @@ final class TypeGuess {
     private final String name;
     private final CellText cells;
     private final Map<DataType, LeafWriter> times = new LinkedHashMap<>();
-    private boolean any;
+    private long count;
     private boolean numbers = true;
     private boolean longs = true;
     private boolean booleans = true;
@@ -69,7 +69,7 @@ final class TypeGuess {
         if (value == null || value.isBlank()) {
             return;
         }
-        any = true;
+        count++;
         booleans = booleans && BOOLEAN.matcher(value).matches();
         if (numbers || looksNumeric) {
             addNumber(value);
@@ -129,9 +129,19 @@ final class TypeGuess {
         }
     }
 
+    /** Whether it has seen several values, and all are numbers or all are times. */
+    boolean isPlainlyNotText() {
+        return count > 1 && (numbers || !times.isEmpty());
+    }
+
+    /** Whether it has seen a value that is no spelling of a number or a time. */
+    boolean isText() {
+        return !looksNumeric && !looksDated && times.isEmpty();
+    }
+
     /** @throws WeirException rather than keep as text what is plainly numbers or dates */
     DataType type() {
-        if (!any) {
+        if (count == 0) {
             return Primitive.STRING;
         }
         if (booleans) {

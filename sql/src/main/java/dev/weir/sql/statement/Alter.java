@@ -5,6 +5,7 @@ import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.type.Widening;
 import dev.weir.columnar.write.BufferPool;
 import dev.weir.columnar.write.FileSeries;
 import dev.weir.compactor.Compactor;
@@ -16,21 +17,14 @@ import dev.weir.sql.engine.Scope;
 import dev.weir.sql.output.Report;
 import dev.weir.sql.syntax.Tokens;
 import dev.weir.sql.write.Mutation;
-import dev.weir.sql.write.NewTable;
-import dev.weir.sql.write.Widening;
 import dev.weir.table.Parallel;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Define;
-import dev.weir.table.ledger.Drop;
-import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** ALTER TABLE: RENAME TO, ADD COLUMNS, CHANGE and DROP PARTITION. */
 final class Alter {
@@ -44,7 +38,8 @@ final class Alter {
         if (tokens.accept("rename", "to")) {
             TableName name = tokens.tableName();
             tokens.expectEnd();
-            return rename(view, name, context);
+            Rename.run(view, name, context);
+            return context.report(NAME, name);
         }
         if (tokens.accept("add")) {
             return add(tokens, view, context);
@@ -59,45 +54,6 @@ final class Alter {
             return context.report(NAME, view.table().name());
         }
         throw tokens.expected("RENAME TO, ADD COLUMNS, CHANGE or DROP PARTITION");
-    }
-
-    /** Two ledgers cannot commit as one, so the copy comes first: a crash in between leaves both tables, never neither. */
-    private static Report rename(TableView old, TableName name, Context context) throws IOException {
-        NewTable.requireAbsent(context, name);
-        Head head = old.snapshot().head();
-        if (!head.sources().isEmpty()) {
-            throw new WeirException(
-                    "Kafka feeds " + old.table()
-                            + ", and under a new name it would lose its offsets; copy it with CREATE TABLE ... AS SELECT instead");
-        }
-        if (context.isDryRun()) {
-            return context.report(NAME, name);
-        }
-        TableDefinition definition = old.definition();
-        Map<String, String> properties = new HashMap<>(definition.properties());
-        properties.remove(TableDefinition.ATTACHED);
-        TableView renamed = NewTable.place(context, name, null, false);
-        List<DataFile> files = old.snapshot().files().toList();
-        try (PendingRewrite rewrite = new PendingRewrite(renamed)) {
-            rewrite.define(definition.withProperties(properties));
-            old.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
-            Parallel.forEach(files, Compactor.threads(context.budget()), file -> {
-                context.cancellation().check();
-                rewrite.copy(old, file);
-            });
-            context.commit(
-                    rewrite,
-                    Rewrite.Operation.ALTER,
-                    CrossCheck.rows(files.stream().mapToLong(DataFile::rows).sum()));
-        }
-        try {
-            old.table().ledger().commit(new Drop(NewTable.isAttached(definition), head.version()));
-        } catch (CommitRefusedException e) {
-            renamed.table().ledger().commit(new Drop(false));
-            throw e;
-        }
-        context.readers().show(old.table());
-        return context.report(NAME, name);
     }
 
     private static Report add(Tokens tokens, TableView view, Context context) throws IOException {

@@ -129,6 +129,20 @@ class LoaderTest {
     }
 
     @Test
+    void aCodeInTheFirstRowIsNoUnitAndBothReadingsShowProgress() throws IOException {
+        long bytes = Files.size(Files.writeString(file("a.csv"), "code,n\nA1,0\n" + "7,1\n".repeat(50_000)));
+        load("a.csv", LoadOptions.DEFAULT);
+        assertThat(bench.onDisk("t", "DISTINCT code")).containsExactly("7", "A1");
+        for (String job : List.of("finding types ", "loading ")) {
+            assertThat(bench.progress.stream()
+                            .filter(line -> line.startsWith(job))
+                            .distinct())
+                    .hasSizeGreaterThan(2)
+                    .endsWith(job + bytes + "/" + bytes);
+        }
+    }
+
+    @Test
     void csvWithTwoReadingsNeedsAnOption() throws IOException {
         Map<String, String> causes = Map.of(
                 "a;b\n1;1,5",
@@ -157,6 +171,9 @@ class LoaderTest {
                     .as(cause.getKey())
                     .hasMessageContaining(cause.getValue());
         }
+        Files.writeString(file("a.csv"), "site,mass,day\n,kg,\nA,1.5,2027-01-01\nB,2,2027-01-02");
+        assertThatThrownBy(() -> load("a.csv", LoadOptions.DEFAULT)).hasMessageContaining("has kg above numbers");
+
         Files.writeString(
                 file("a.csv"), "Umsätze\nBetrag;Tag;Ort\n1.234,5;01.02.2027;Köln", StandardCharsets.ISO_8859_1);
         load(

@@ -3,10 +3,16 @@ package dev.weir.table.partition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.columnar.WeirException;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Primitive;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +29,27 @@ public final class PartitionPath {
     private static final int MAX_METASTORE_NAME_BYTES = 767;
 
     private PartitionPath() {}
+
+    /** A type under which each of a key's values is still spelled as its directory is: {@code month=01} stays text. */
+    public static DataType typeOf(Stream<@Nullable String> directoryValues) {
+        List<String> values = directoryValues.filter(Objects::nonNull).toList();
+        if (values.isEmpty()) {
+            return Primitive.STRING;
+        }
+        if (values.stream().allMatch(value -> value.matches("0|-?[1-9]\\d{0,17}"))) {
+            return values.stream().mapToLong(Long::parseLong).allMatch(value -> value == (int) value)
+                    ? Primitive.INT
+                    : Primitive.BIGINT;
+        }
+        try {
+            return values.stream()
+                            .allMatch(value -> LocalDate.parse(value).toString().equals(value))
+                    ? Primitive.DATE
+                    : Primitive.STRING;
+        } catch (DateTimeParseException e) {
+            return Primitive.STRING;
+        }
+    }
 
     /** @throws WeirException if a file system or the metastore could not hold the path */
     public static String of(List<String> names, List<? extends @Nullable String> values) {

@@ -1,14 +1,7 @@
-package dev.weir.sql.write;
+package dev.weir.columnar.type;
 
-import dev.weir.columnar.type.ArrayType;
-import dev.weir.columnar.type.CharType;
-import dev.weir.columnar.type.DataType;
-import dev.weir.columnar.type.DecimalType;
-import dev.weir.columnar.type.Field;
-import dev.weir.columnar.type.MapType;
-import dev.weir.columnar.type.Primitive;
-import dev.weir.columnar.type.StructType;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which types hold every value of which. */
@@ -24,6 +17,15 @@ public final class Widening {
 
     /** The narrowest type that holds both, or null. */
     public static @Nullable DataType common(DataType a, DataType b) {
+        return union(a, b, false);
+    }
+
+    /** The same for files that stay as they are, of which engines read only a narrower type of the same kind. */
+    public static @Nullable DataType commonInPlace(DataType a, DataType b) {
+        return union(a, b, true);
+    }
+
+    private static @Nullable DataType union(DataType a, DataType b, boolean inPlace) {
         if (a.equals(b)) {
             return a;
         }
@@ -32,7 +34,7 @@ public final class Widening {
             for (Field field : second.fields()) {
                 int index = first.indexOf(field.name());
                 DataType type =
-                        index < 0 ? field.type() : common(first.field(index).type(), field.type());
+                        index < 0 ? field.type() : union(first.field(index).type(), field.type(), inPlace);
                 if (type == null) {
                     return null;
                 }
@@ -41,13 +43,25 @@ public final class Widening {
             return union;
         }
         if (a instanceof ArrayType first && b instanceof ArrayType second) {
-            DataType element = common(first.element(), second.element());
+            DataType element = union(first.element(), second.element(), inPlace);
             return element == null ? null : new ArrayType(element);
         }
         if (a instanceof MapType first && b instanceof MapType second) {
-            DataType value = common(first.value(), second.value());
+            DataType value = union(first.value(), second.value(), inPlace);
             return value == null || !first.key().equals(second.key()) ? null : new MapType(first.key(), value);
         }
+        return inPlace && !isSameKind(a, b) ? null : commonLeaf(a, b);
+    }
+
+    private static boolean isSameKind(DataType a, DataType b) {
+        return (DIGITS.containsKey(a) && DIGITS.containsKey(b))
+                || Set.of(a, b).equals(Set.of(Primitive.FLOAT, Primitive.DOUBLE))
+                || (a instanceof DecimalType first
+                        && b instanceof DecimalType second
+                        && first.scale() == second.scale());
+    }
+
+    private static @Nullable DataType commonLeaf(DataType a, DataType b) {
         if (a.isText() && b.isText()) {
             return a instanceof CharType first && b instanceof CharType second
                     ? new CharType(Math.max(first.length(), second.length()), true)

@@ -1,0 +1,106 @@
+package dev.weir.cli.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.weir.cli.monitor.TableStatus;
+import dev.weir.cli.terminal.Text;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Head;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code weir status} says of one table.
+ *
+ * @param lag null if it is unknown, or if Kafka does not feed the table
+ */
+record StatusReport(
+        Table table,
+        Head head,
+        TableStatus files,
+        int rewriting,
+        @Nullable Long lag,
+        List<String> problems) {
+    private static final int BAR_WIDTH = 30;
+
+    String text() {
+        List<List<String>> lines = new ArrayList<>();
+        problems.forEach(problem -> lines.add(List.of("", "PROBLEM", problem)));
+        if (lag != null) {
+            lines.add(List.of("", "lag", Text.count(lag, "record")));
+        }
+        lines.add(List.of(
+                "",
+                "last rows",
+                files.appendedMillis() == 0
+                        ? "none yet"
+                        : Text.duration(Duration.ofMillis(System.currentTimeMillis() - files.appendedMillis()))
+                                + " ago"));
+        lines.add(List.of(
+                "",
+                "rows",
+                Text.count(files.rows()) + " in " + Text.count(files.partitions(), "partition")
+                        + (rewriting == 0 ? "" : ", " + rewriting + " under rewrite")));
+        lines.add(List.of(
+                "",
+                "dead letters",
+                Text.count(head.deadLetterCount())
+                        + (head.tombstones() == 0 ? "" : ", and " + Text.count(head.tombstones(), "tombstone"))));
+        lines.add(List.of(
+                "",
+                "files",
+                Text.count(files.files()) + ", " + Text.bytes(files.bytes())
+                        + (files.smallFiles() == 0
+                                ? ""
+                                : "; compaction could merge away " + Text.count(files.smallFiles()))));
+        long most = LongStream.of(files.histogram()).max().orElse(0);
+        for (int i = 0; most > 0 && i < files.histogram().length; i++) {
+            long count = files.histogram()[i];
+            lines.add(List.of(
+                    "",
+                    "  " + bucket(i),
+                    (count == 0 ? "" : "#".repeat((int) Math.max(1, count * BAR_WIDTH / most)) + " ")
+                            + Text.count(count)));
+        }
+        return table + "  " + table.layout().location() + "\n" + Text.table(lines);
+    }
+
+    private static String bucket(int index) {
+        List<Long> bounds = TableStatus.SIZE_BOUNDS;
+        return index < bounds.size() - 1
+                ? "< " + Text.bytes(bounds.get(index))
+                : ">= " + Text.bytes(bounds.get(index - 1));
+    }
+
+    JsonNode json() {
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("table", table.toString())
+                .put("location", table.layout().location())
+                .put("version", head.version())
+                .put("lag", lag)
+                .put(
+                        "last_append",
+                        files.appendedMillis() == 0
+                                ? null
+                                : Instant.ofEpochMilli(files.appendedMillis()).toString())
+                .put("rows", files.rows())
+                .put("partitions", files.partitions())
+                .put("files", files.files())
+                .put("bytes", files.bytes())
+                .put("small_files", files.smallFiles())
+                .put("partitions_under_rewrite", rewriting)
+                .put("dead_letters", head.deadLetterCount())
+                .put("tombstones", head.tombstones());
+        ObjectNode sizes = json.putObject("file_sizes");
+        IntStream.range(0, files.histogram().length).forEach(i -> sizes.put(bucket(i), files.histogram()[i]));
+        problems.forEach(json.putArray("problems")::add);
+        return json;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.weir.sql.statement;
+
+import dev.weir.columnar.WeirException;
+import dev.weir.compactor.Compactor;
+import dev.weir.compactor.rewrite.CrossCheck;
+import dev.weir.compactor.rewrite.PendingRewrite;
+import dev.weir.compactor.rewrite.TableView;
+import dev.weir.sql.Context;
+import dev.weir.sql.write.NewTable;
+import dev.weir.table.Parallel;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Drop;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.Rewrite;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * ALTER TABLE RENAME TO. Two ledgers cannot commit as one, so the copy comes first: a crash in between leaves both
+ * tables, never neither. The copy says what it was made from, so that running the statement again finishes it.
+ */
+final class Rename {
+    private static final String ORIGIN = "renamedFrom";
+
+    private Rename() {}
+
+    static void run(TableView old, TableName name, Context context) throws IOException {
+        if (!old.snapshot().head().sources().isEmpty()) {
+            throw new WeirException(
+                    "Kafka feeds " + old.table()
+                            + ", and under a new name it would lose its offsets; copy it with CREATE TABLE ... AS SELECT instead");
+        }
+        boolean copied = isCopied(old, name, context);
+        if (!copied) {
+            NewTable.requireAbsent(context, name);
+        }
+        if (context.isDryRun()) {
+            return;
+        }
+        if (!copied) {
+            copy(old, name, context);
+        }
+        try {
+            old.table()
+                    .ledger()
+                    .commit(new Drop(
+                            NewTable.isAttached(old.definition()),
+                            old.snapshot().version()));
+        } catch (CommitRefusedException e) {
+            // An earlier run's copy may have been used since, and a racing run may have dropped the old table for this
+            // one.
+            if (!copied && old.table().ledger().head().exists()) {
+                context.warehouse().table(name).ledger().commit(new Drop(false));
+            }
+            throw e;
+        }
+        context.readers().show(old.table());
+    }
+
+    /** Whether an earlier run got as far as its copy. */
+    private static boolean isCopied(TableView old, TableName name, Context context) throws IOException {
+        TableDefinition copy = context.warehouse().table(name).ledger().head().definition();
+        String origin = copy == null ? "" : copy.properties().getOrDefault(ORIGIN, "");
+        Head head = old.snapshot().head();
+        if (!origin.startsWith(originPrefix(head))) {
+            return false;
+        }
+        long version = Long.parseLong(origin.substring(originPrefix(head).length()));
+        if (head.layout() > version) {
+            // The table that was renamed is gone, and this is a new one of its name.
+            return false;
+        }
+        if (head.definedAt() > version || !old.snapshot().changedSince(version).isEmpty()) {
+            throw new WeirException("an earlier RENAME was cut short after it had copied " + old.table() + " to " + name
+                    + ", and " + old.table() + " has changed since; drop " + name + " and rename again, or drop "
+                    + old.table());
+        }
+        return true;
+    }
+
+    private static String originPrefix(Head old) {
+        return old.table() + "@";
+    }
+
+    private static void copy(TableView old, TableName name, Context context) throws IOException {
+        Map<String, String> properties = new HashMap<>(old.definition().properties());
+        // The copy is Weir's own, in a directory of its own.
+        properties.remove(TableDefinition.ATTACHED);
+        properties.remove(TableDefinition.LISTED_ONLY);
+        properties.put(
+                ORIGIN, originPrefix(old.snapshot().head()) + old.snapshot().version());
+        List<DataFile> files = old.snapshot().files().toList();
+        try (PendingRewrite rewrite = new PendingRewrite(NewTable.place(context, name, null, false))) {
+            rewrite.define(old.definition().withProperties(properties));
+            old.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
+            Parallel.forEach(files, Compactor.threads(context.budget()), file -> {
+                context.cancellation().check();
+                rewrite.copy(old, file);
+            });
+            context.commit(
+                    rewrite,
+                    Rewrite.Operation.ALTER,
+                    CrossCheck.rows(files.stream().mapToLong(DataFile::rows).sum()));
+        }
+    }
+}
