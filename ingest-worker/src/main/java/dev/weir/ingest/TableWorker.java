@@ -6,6 +6,7 @@ import dev.weir.columnar.Futures;
 import dev.weir.columnar.WeirException;
 import dev.weir.formats.RegistryUnavailableException;
 import dev.weir.formats.SchemaConflictException;
+import dev.weir.ingest.kafka.ConsumerMetrics;
 import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.kafka.KafkaUnavailableException;
 import dev.weir.ingest.kafka.LogRange;
@@ -177,7 +178,7 @@ final class TableWorker implements ConsumerRebalanceListener {
         shuffle = stage;
         assignment = assigned;
         consumer = member;
-        try (KafkaClientMetrics clientMetrics = untilCaughtUp ? null : new KafkaClientMetrics(member)) {
+        try (KafkaClientMetrics clientMetrics = untilCaughtUp ? null : ConsumerMetrics.of(member)) {
             if (clientMetrics != null) {
                 clientMetrics.bindTo(settings.meters());
             }

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.avro.io.BinaryEncoder;
@@ -124,9 +125,12 @@ class OutagesTest {
 
     /** What arrives during the outage stays in Kafka, and so takes no memory. */
     private void checkReadingPauses() throws Exception {
+        // A slow commit pauses it too, for a moment.
+        AtomicInteger pausedTicks = new AtomicInteger();
         Await.until("reading pauses", () -> {
             send();
-            return metric("weir_ingest_paused") == 1;
+            boolean paused = metric("weir_ingest_paused") == 1;
+            return pausedTicks.updateAndGet(ticks -> paused ? ticks + 1 : 0) > 5;
         });
         double read = metric("kafka_consumer_fetch_manager_records_consumed_total");
         int before = sent;
@@ -213,11 +217,11 @@ class OutagesTest {
 
     /** The largest value of any series of this name. */
     private double metric(String name) throws IOException {
-        return Pipeline.get(service, "/metrics")
-                .lines()
+        String page = Pipeline.get(service, "/metrics");
+        return page.lines()
                 .filter(line -> line.startsWith(name + "{"))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
                 .max()
-                .orElseThrow();
+                .orElseThrow(() -> new IOException("no " + name + " in\n" + page));
     }
 }

@@ -13,7 +13,6 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
-import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -41,10 +40,7 @@ public final class Endpoint implements AutoCloseable {
     public Endpoint(InetSocketAddress address) throws IOException {
         // A client that never finishes its request must not keep a probe waiting.
         System.setProperty("sun.net.httpserver.maxReqTime", "5");
-        // Series for each broker, topic and partition have no bound.
-        meters.config()
-                .meterFilter(MeterFilter.deny(id -> id.getName().startsWith("kafka.")
-                        && Stream.of("topic", "partition", "node.id").anyMatch(tag -> id.getTag(tag) != null)));
+
         Stream.of(
                         new JvmMemoryMetrics(),
                         collector,
