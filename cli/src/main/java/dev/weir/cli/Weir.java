@@ -54,8 +54,12 @@ public final class Weir {
     /** Returns the exit code. */
     public static int run(String[] args, PrintWriter out, PrintWriter err) {
         List<String> rest = new ArrayList<>(List.of(args));
-        // The config may come before the command.
-        int position = rest.size() > 2 && rest.get(0).matches("-c|--config") ? 2 : 0;
+        // The options that the usage line names may come before the command.
+        int position = 0;
+        while (position < rest.size() - 1 && rest.get(position).matches("-c|--config(=.*)?|--json")) {
+            position += rest.get(position).matches("-c|--config") ? 2 : 1;
+        }
+        position = position < rest.size() ? position : 0;
         String name = rest.isEmpty() ? "--help" : rest.remove(position);
         if (name.equals("help") && !rest.isEmpty()) {
             return run(new String[] {rest.get(0), "--help"}, out, err);
@@ -64,7 +68,7 @@ public final class Weir {
             (args.length == 0 ? err : out).println(usage());
             return args.length == 0 ? WeirCommand.BAD_USAGE : WeirCommand.DONE;
         }
-        if (name.equals("--version") || name.equals("-V")) {
+        if (name.matches("(--)?version|-V")) {
             out.println("weir " + Version.NUMBER);
             return WeirCommand.DONE;
         }

@@ -9,6 +9,7 @@ import java.io.Writer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class WeirTest {
@@ -35,6 +36,20 @@ class WeirTest {
         assertThat(run("ingset")).isEqualTo(2);
         assertThat(run("ingest", "--until-caugth-up")).isEqualTo(2);
         assertThat(err.toString()).contains("did you mean ingest?", "--until-caught-up");
+    }
+
+    @Test
+    void commonOptionsMayComeFirst() {
+        assertThat(run("--json", "-c", "absent.yaml", "status")).isEqualTo(2);
+        assertThat(err.toString()).contains("there is no config file absent.yaml");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a b, 1, -, is not a topic's name", "a, 0, -, --partitions is at least 1", "a, 1, ., . is a directory"})
+    void produceNamesAWrongArgument(String topic, String partitions, String file, String message) {
+        assertThat(run("produce", "--topic", topic, "--partitions", partitions, file))
+                .isEqualTo(2);
+        assertThat(err.toString()).contains(message);
     }
 
     @Test

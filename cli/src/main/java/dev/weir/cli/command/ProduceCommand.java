@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.UsageException;
 import dev.weir.cli.terminal.Text;
 import dev.weir.columnar.WeirException;
 import dev.weir.ingest.kafka.KafkaAccess;
@@ -42,6 +43,7 @@ public final class ProduceCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) throws IOException {
+        checkArguments();
         KafkaAccess kafka = session.kafka();
         AtomicReference<Exception> failure = new AtomicReference<>();
         long sent = 0;
@@ -72,6 +74,19 @@ public final class ProduceCommand extends WeirCommand {
                 () -> "sent " + Text.count(count, "record") + " to " + topic,
                 () -> JsonNodeFactory.instance.objectNode().put("topic", topic).put("records", count));
         return DONE;
+    }
+
+    private void checkArguments() {
+        if (!org.apache.kafka.common.internals.Topic.isValid(topic)) {
+            throw new UsageException(
+                    "'" + topic + "' is not a topic's name; use letters, digits, dots, hyphens and underscores");
+        }
+        if (partitions < 1) {
+            throw new UsageException("--partitions is at least 1");
+        }
+        if (Files.isDirectory(Path.of(file))) {
+            throw new UsageException(file + " is a directory; give a file of JSON lines");
+        }
     }
 
     private @Nullable String firstLine(BufferedReader lines) throws IOException {

@@ -50,7 +50,7 @@ record Value(Path file, Map<String, String> environment, String path, int line, 
             // The parser's own message quotes the line, which may hold a password.
             throw new UsageException(
                     file + ":" + (e.getProblemMark().getLine() + 1) + ": this is not YAML (" + e.getProblem()
-                            + "); indent with spaces, and quote a value that has a colon or starts with a symbol");
+                            + "); use plain spaces, not tabs or no-break ones, and quote a value that has a colon or starts with a symbol");
         } catch (IOException | YAMLException e) {
             boolean encoding = e.getCause() instanceof CharacterCodingException;
             throw new UsageException("cannot read " + file + " (" + (encoding ? "it is not UTF-8" : e.getMessage())

@@ -1,9 +1,10 @@
 package dev.weir.cli.monitor;
 
-import dev.weir.table.Table;
+import dev.weir.columnar.WeirException;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
+import dev.weir.table.ledger.Snapshot;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -52,13 +53,24 @@ public final class WarehouseGauges implements Runnable {
         try {
             set(jobGauges, new Jobs(warehouse).read(), job -> Tags.of("command", job.name()));
             List<TableStatus> tables = new ArrayList<>();
-            for (Table table : warehouse.tables()) {
-                tables.add(TableStatus.of(
-                        settings.apply(table.name()), table.ledger().snapshot()));
+            for (TableName name : warehouse.names()) {
+                addStatus(name, tables);
             }
             set(tableGauges, tables, table -> Tags.of("table", table.name().toString()));
         } catch (IOException | RuntimeException e) {
             LOG.debug("could not read the warehouse's figures", e);
+        }
+    }
+
+    /** A damaged table, which sync reports, must not freeze the figures of the others. */
+    private void addStatus(TableName name, List<TableStatus> tables) throws IOException {
+        try {
+            Snapshot snapshot = warehouse.table(name).ledger().snapshot();
+            if (snapshot.head().exists()) {
+                tables.add(TableStatus.of(settings.apply(name), snapshot));
+            }
+        } catch (WeirException e) {
+            LOG.debug("could not read the figures of {}", name, e);
         }
     }
 

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The type of a column of text, from every one of its values. Codes such as {@code 007} stay text. */
 final class TypeGuess {
@@ -39,10 +40,15 @@ final class TypeGuess {
             Pattern.compile("(?i)(grand |sub)?totals?:?|sum|n/?a|null|nan|-?inf|#[a-z/0]+[!?]?");
     private static final int MAX_LONG_DIGITS = 19;
 
+    /** So few values that are not numbers, among many that are, are likelier mistakes than codes. */
+    private static final int MAX_STRAYS = 10;
+
     private final String name;
     private final CellText cells;
     private final Map<DataType, LeafWriter> times = new LinkedHashMap<>();
     private long count;
+    private long strays;
+    private String stray = "";
     private boolean numbers = true;
     private boolean longs = true;
     private boolean booleans = true;
@@ -71,7 +77,7 @@ final class TypeGuess {
         }
         count++;
         booleans = booleans && BOOLEAN.matcher(value).matches();
-        if (numbers || looksNumeric) {
+        if (looksNumeric || strays <= MAX_STRAYS) {
             addNumber(value);
         }
         if (!times.isEmpty() || looksDated) {
@@ -83,6 +89,8 @@ final class TypeGuess {
         Matcher number = NUMBER.matcher(requireNonNullElse(cells.number(value), ""));
         if (!number.matches()) {
             numbers = false;
+            strays++;
+            stray = value;
             if (DECORATED.matcher(value).matches()) {
                 decorated = value;
             } else if (NOTE.matcher(value).matches()) {
@@ -165,6 +173,15 @@ final class TypeGuess {
         }
         if (looksNumeric && localNumber != null) {
             throw ambiguous("numbers such as " + localNumber, "--decimal-mark , or --decimal-mark .");
+        }
+        if (strays <= MAX_STRAYS && count >= 4 * strays) {
+            LoggerFactory.getLogger(TypeGuess.class)
+                    .warn(
+                            "column {} is a string, because {} of its {} values, such as '{}', are not numbers",
+                            name,
+                            strays,
+                            count,
+                            stray);
         }
         return Primitive.STRING;
     }
