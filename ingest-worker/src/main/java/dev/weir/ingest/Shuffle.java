@@ -43,6 +43,7 @@ final class Shuffle implements Forwarder.Hints {
     private static final Logger LOG = LoggerFactory.getLogger(Shuffle.class);
     private static final long MIN_ROUND_MILLIS = 300;
     private static final long MAX_ROUND_MILLIS = 10_000;
+    private static final long STALL_MILLIS = 60_000;
     private static final int MAX_FAILURES_CATCHING_UP = 3;
 
     /**
@@ -76,6 +77,8 @@ final class Shuffle implements Forwarder.Hints {
     private String application = "";
     private int laneCount;
     private int failures;
+    private Map<String, Long> lastForwarded = Map.of();
+    private long movedMillis;
     private @Nullable Barrier barrier;
     private volatile List<LogRange> ranges = List.of();
     private volatile boolean leading;
@@ -148,9 +151,9 @@ final class Shuffle implements Forwarder.Hints {
         return goal;
     }
 
-    /** Records that have not entered the shuffle. Only the leader counts them. */
+    /** Records that have not entered the shuffle. Among services only the leader counts them, so that lags add up. */
     long unforwarded() {
-        return leading ? unforwarded : 0;
+        return leading || target != null ? unforwarded : 0;
     }
 
     long aliveMillis() {
@@ -232,6 +235,7 @@ final class Shuffle implements Forwarder.Hints {
             unforwarded = ranges.stream()
                     .mapToLong(range -> Math.max(0, range.end() - forwarded.getOrDefault(range.key(), 0L)))
                     .sum();
+            warnIfStalled(forwarded);
             if (barrier == null
                     && (target == null
                             || target.stream()
@@ -245,6 +249,20 @@ final class Shuffle implements Forwarder.Hints {
             passBarrier();
         }
         progress.advance(ranges, leading);
+    }
+
+    /** Streams retries in silence where the brokers cannot run a transaction. */
+    private void warnIfStalled(Map<String, Long> forwarded) {
+        long now = table.environment().clock().millis();
+        if (unforwarded == 0 || !forwarded.equals(lastForwarded)) {
+            lastForwarded = forwarded;
+            movedMillis = now;
+        } else if (now - movedMillis > STALL_MILLIS) {
+            movedMillis = now;
+            LOG.warn(
+                    "{}: no record has entered the shuffle for a minute; check that the brokers can run transactions (transaction.state.log.replication.factor and min.isr), or see --log-level debug",
+                    table);
+        }
     }
 
     /** The application is named after the topic's id, so that a new topic starts it afresh from the ledger. */

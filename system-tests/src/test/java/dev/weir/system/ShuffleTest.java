@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.sandbox.KafkaBroker;
+import dev.weir.sandbox.Loopback;
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.Await;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,7 +30,14 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -56,6 +66,32 @@ class ShuffleTest {
                 "shuffle: " + shuffle,
                 "shuffle_partitions: 4",
                 String.join("\n", more));
+    }
+
+    private static Producer<String, String> transactional(Pipeline pipeline) {
+        Producer<String, String> producer = new KafkaProducer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        Pipeline.servers().kafka().bootstrapServers(),
+                        "transactional.id",
+                        pipeline.name),
+                new StringSerializer(),
+                new StringSerializer());
+        producer.initTransactions();
+        return producer;
+    }
+
+    private static void transact(
+            Producer<String, String> producer, Pipeline pipeline, Stream<String> values, boolean commits) {
+        producer.beginTransaction();
+        values.map(value -> producer.send(new ProducerRecord<>(pipeline.name, value, value)))
+                .toList()
+                .forEach(sent -> Pipeline.call(sent::get));
+        if (commits) {
+            producer.commitTransaction();
+        } else {
+            producer.abortTransaction();
+        }
     }
 
     private static void assertHas(Pipeline pipeline, long rows) {
@@ -182,7 +218,8 @@ class ShuffleTest {
     @Test
     void everyRecordLandsOnceThroughKillsAndSwitches() throws Exception {
         Random random = new Random(7);
-        try (Pipeline pipeline = new Pipeline(directory, 6)) {
+        try (Pipeline pipeline = new Pipeline(directory, 6);
+                Producer<String, String> producer = transactional(pipeline)) {
             String settings = "columns: {id: bigint, shard: int}\nmax_age: 1s\nfile_size: 16KB";
             Path plain = Files.copy(
                     table(pipeline, false, settings).directory.resolve("weir.yaml"), directory.resolve("plain.yaml"));
@@ -192,10 +229,17 @@ class ShuffleTest {
                 workers.add(pipeline.start("ingest"));
             }
             AtomicLong sent = new AtomicLong();
-            Runnable send = () -> pipeline.send(LongStream.range(sent.get(), sent.addAndGet(3000))
+            Supplier<Stream<String>> more = () -> LongStream.range(sent.get(), sent.addAndGet(1000))
                     .mapToObj(id -> id % 1000 == 999
                             ? "{\"id\":\"bad " + id + "\"}"
-                            : "{\"id\":" + id + ",\"shard\":" + Math.max(0, random.nextInt(400) - 200) + "}"));
+                            : "{\"id\":" + id + ",\"shard\":" + Math.max(0, random.nextInt(400) - 200) + "}");
+            // Transactions leave gaps in the offsets, and a gap that is reported wrongly loses a record.
+            Runnable send = () -> {
+                transact(producer, pipeline, more.get(), true);
+                transact(producer, pipeline, ids(0, 50), false);
+                pipeline.send(more.get());
+                transact(producer, pipeline, more.get(), true);
+            };
             for (int round = 0; round < 4; round++) {
                 long before = sent.get();
                 send.run();
@@ -220,7 +264,7 @@ class ShuffleTest {
             send.run();
             awaitLag(pipeline);
             assertThat(workers).allMatch(WeirProcess::isAlive);
-            send.run();
+            pipeline.send(more.get());
             Thread.sleep(random.nextInt(700));
             workers.forEach(WeirProcess::kill);
             table(pipeline, false, settings).ingest();
@@ -294,6 +338,69 @@ class ShuffleTest {
     }
 
     @Test
+    void theRightsInTheManualAreEnoughAndAMissingOneIsNamed() throws Exception {
+        int port = Loopback.freePort();
+        String secure = Loopback.HOST + ":" + Loopback.freePort();
+        String controller = Loopback.HOST + ":" + Loopback.freePort();
+        String login = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
+        Map<String, String> settings = Map.of(
+                "listeners",
+                        "PLAINTEXT://" + Loopback.HOST + ":" + port + ",SASL_PLAINTEXT://" + secure + ",CONTROLLER://"
+                                + controller,
+                "listener.security.protocol.map",
+                        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "controller.quorum.voters", "1@" + controller,
+                "sasl.enabled.mechanisms", "PLAIN",
+                "listener.name.sasl_plaintext.plain.sasl.jaas.config", login + "user_weir=\"secret\";",
+                "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                "super.users", "User:ANONYMOUS");
+        try (KafkaBroker broker = KafkaBroker.start(directory.resolve("kafka"), port, settings);
+                Admin root = broker.admin();
+                Pipeline pipeline = new Pipeline(directory, 1)) {
+            broker.createTopic("events", 1);
+            pipeline.config("""
+kafka:
+  bootstrap.servers: %s
+  security.protocol: SASL_PLAINTEXT
+  sasl.mechanism: PLAIN
+  sasl.jaas.config: %s username="weir" password="secret";
+tables:
+  %s: {topic: events, format: json, kafka_columns: true, shuffle: true}
+""".formatted(secure, login, pipeline.table));
+            grant(root, ResourceType.TOPIC, "events", "Read Write");
+            grant(root, ResourceType.GROUP, "weir.", "Read");
+            pipeline.ok(
+                    "produce",
+                    "--topic",
+                    "events",
+                    Files.write(directory.resolve("lines"), ids(0, 10).toList()).toString());
+            assertThat(pipeline.run("check").out()).contains("FAILED  " + pipeline.table);
+
+            grant(root, ResourceType.TOPIC, "weir.", "Create Read Write Delete");
+            pipeline.ok("check");
+            assertThat(pipeline.ingestFailure()).contains("Kafka refused the shuffle", "Transactional");
+
+            grant(root, ResourceType.TRANSACTIONAL_ID, "weir.", "Write");
+            pipeline.ingest();
+            assertHas(pipeline, 10);
+            assertThat(pipeline.ok("resume", pipeline.table).out()).contains("starts afresh");
+        }
+    }
+
+    private static void grant(Admin root, ResourceType type, String prefix, String operations) throws Exception {
+        for (String operation : operations.split(" ", -1)) {
+            AclBinding right = new AclBinding(
+                    new ResourcePattern(type, prefix, PatternType.PREFIXED),
+                    new AccessControlEntry(
+                            "User:weir", "*", AclOperation.fromString(operation), AclPermissionType.ALLOW));
+            root.createAcls(List.of(right)).all().get();
+            Await.until(
+                    "the broker has the right",
+                    () -> !root.describeAcls(right.toFilter()).values().get().isEmpty());
+        }
+    }
+
+    @Test
     void offsetsThatAreMovedOrLostSkipAndRepeatNothing() throws Exception {
         try (Pipeline pipeline = new Pipeline(directory, 1)) {
             TopicPartition source = new TopicPartition(pipeline.name, 0);
@@ -335,26 +442,13 @@ class ShuffleTest {
     @Test
     void aServiceReachesNoLagPastTransactionsAndTheLossOfItsShuffleTopic() throws Exception {
         try (Pipeline pipeline = new Pipeline(directory, 1);
-                Producer<String, String> producer = new KafkaProducer<>(
-                        Map.of(
-                                "bootstrap.servers",
-                                Pipeline.servers().kafka().bootstrapServers(),
-                                "transactional.id",
-                                pipeline.name),
-                        new StringSerializer(),
-                        new StringSerializer())) {
-            WeirProcess worker = table(pipeline, true, "max_age: 1s").start("ingest");
-            producer.initTransactions();
+                Producer<String, String> producer = transactional(pipeline)) {
+            table(pipeline, true, "max_age: 1s")
+                    .config(Files.readString(directory.resolve("weir.yaml"))
+                            .replace("kafka:\n", "kafka:\n  metadata.max.age.ms: 1000\n"));
+            WeirProcess worker = pipeline.start("ingest");
             for (int i = 0; i < 4; i++) {
-                producer.beginTransaction();
-                for (String value : ids(i * 10L, i * 10L + 10).toList()) {
-                    producer.send(new ProducerRecord<>(pipeline.name, value)).get();
-                }
-                if (i % 2 == 0) {
-                    producer.commitTransaction();
-                } else {
-                    producer.abortTransaction();
-                }
+                transact(producer, pipeline, ids(i * 10L, i * 10L + 10), i % 2 == 0);
             }
             Await.until(
                     "lag tools see the last marker passed",
