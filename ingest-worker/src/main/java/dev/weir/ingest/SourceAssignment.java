@@ -78,6 +78,7 @@ final class SourceAssignment extends Assignment {
         records.nextOffsets().forEach((partition, next) -> {
             Cursor cursor = cursors.get(partition);
             if (cursor != null) {
+                next.leaderEpoch().ifPresent(cursor::noteLeaderEpoch);
                 landing.offer(new Fetched(cursor, records.records(partition), next.offset()));
             }
         });

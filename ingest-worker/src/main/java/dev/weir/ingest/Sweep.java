@@ -108,6 +108,7 @@ final class Sweep implements AutoCloseable {
             records.nextOffsets().forEach((partition, next) -> {
                 Cursor cursor = requireNonNull(cursors.get(partition));
                 long end = requireNonNull(ends.get(cursor.range));
+                next.leaderEpoch().ifPresent(cursor::noteLeaderEpoch);
                 landing.offer(new Fetched(
                         cursor,
                         records.records(partition).stream()

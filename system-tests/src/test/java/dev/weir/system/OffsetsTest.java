@@ -94,6 +94,30 @@ class OffsetsTest {
     }
 
     @Test
+    void aNewLeaderIsNotTakenForATruncation() throws Exception {
+        try (KafkaBroker broker = KafkaBroker.start(directory.resolve("kafka"))) {
+            broker.createTopic("events", 1);
+            pipeline.config("kafka: {bootstrap.servers: \"" + broker.bootstrapServers()
+                    + "\", session.timeout.ms: 3000}\nmetrics: {port: 0}\ntables: {" + pipeline.table
+                    + ": {topic: events, format: json, file_size: 1MB, max_age: 1h}}");
+            produce(0, 10);
+            pipeline.ingest();
+            broker.restart();
+            produce(10, 400_000);
+            // It commits a full file while later rows are still in its buffer.
+            try (WeirProcess worker = pipeline.start("ingest")) {
+                Await.until(
+                        "a full file has landed",
+                        () -> !worker.isAlive() || pipeline.files().size() > 1);
+            }
+
+            pipeline.ingest();
+            assertThat(pipeline.row("SELECT count(*), count(DISTINCT id) FROM t"))
+                    .isEqualTo("400000|400000");
+        }
+    }
+
+    @Test
     void retentionStopsTheTableUntilTheLossIsAccepted() throws Exception {
         pipeline.send(ids(0, 100));
         pipeline.ingest();

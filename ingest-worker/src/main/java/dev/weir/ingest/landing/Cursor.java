@@ -14,7 +14,7 @@ public final class Cursor {
     final long landedEnd;
 
     long next;
-    int leaderEpoch = -1;
+    private int leaderEpoch = -1;
     /** The latest event time read, in a buffer or not. */
     long eventTimeMillis;
 
@@ -63,16 +63,17 @@ public final class Cursor {
         this.atEnd = atEnd;
     }
 
+    /** Before the epoch's first offset can be committed. With an older epoch, Kafka would take that offset for lost. */
     public void noteLeaderEpoch(int epoch) {
         leaderEpoch = Math.max(leaderEpoch, epoch);
     }
 
     /** These offsets, with the latest event time read. */
     public Source source(OffsetSet offsets) {
-        return source(offsets, eventTimeMillis, idle, leaderEpoch);
+        return source(offsets, eventTimeMillis, idle);
     }
 
-    Source source(OffsetSet offsets, long timeMillis, boolean isIdle, int epoch) {
+    Source source(OffsetSet offsets, long timeMillis, boolean isIdle) {
         return new Source(
                 range.partition().topic(),
                 range.topicId(),
@@ -80,7 +81,7 @@ public final class Cursor {
                 offsets,
                 timeMillis,
                 isIdle,
-                epoch);
+                leaderEpoch);
     }
 
     public boolean hasRead() {

@@ -222,7 +222,7 @@ public final class Landing implements Closeable {
         }
         if (!fetched.records.isEmpty() && !cursor.scattered) {
             ConsumerRecord<ByteBuffer, ByteBuffer> last = fetched.records.get(fetched.records.size() - 1);
-            cursor.leaderEpoch = last.leaderEpoch().orElse(-1);
+
             cursor.kafkaTimestampMillis = last.timestamp();
             cursor.receivedMillis = nowMillis;
             cursor.idle = false;

@@ -77,17 +77,16 @@ final class Outbox {
         rowless.drainTo(offsets);
         List<Source> sources = new ArrayList<>();
         for (Cursor cursor : cursors) {
-            boolean held = heldBack.containsKey(cursor);
+
             sources.add(cursor.source(
                     offsets.getOrDefault(cursor, OffsetSet.EMPTY),
                     heldBack.getOrDefault(cursor, cursor.eventTimeMillis),
-                    cursor.idle && !held,
-                    held ? -1 : cursor.leaderEpoch));
+                    cursor.idle && !heldBack.containsKey(cursor)));
         }
         offsets.forEach((cursor, some) -> {
             if (cursor.scattered) {
                 // Earlier records may wait in other workers' buffers, so these prove no event time.
-                sources.add(cursor.source(some, 0, false, cursor.leaderEpoch));
+                sources.add(cursor.source(some, 0, false));
             }
         });
         return new Shipment(layout, parcels, deadLetters, sources, tombstones, oldestMillis);
