@@ -42,6 +42,8 @@ public final class Bench implements AutoCloseable {
     /** Each progress update, as {@code job done/total}. */
     public final List<String> progress = new ArrayList<>();
 
+    Runnable beforeSettings = () -> {};
+
     public Bench(Path root) {
         this(root, Stores.of(Map.of()));
     }
@@ -54,6 +56,7 @@ public final class Bench implements AutoCloseable {
     }
 
     public TableSettings settings(TableName name) {
+        beforeSettings.run();
         return settings.getOrDefault(name, TableSettings.defaults(name));
     }
 

@@ -26,9 +26,13 @@ public final class Batch {
 
     private final Vector[] nested;
 
-    /** A batch with fewer rows the more columns it has, so that its memory stays level. */
     public Batch(StructType columns) {
-        this(columns, Math.max(MIN_ROWS, Math.min(MAX_ROWS, TARGET_VALUES / Math.max(1, columns.leafCount()))));
+        this(columns, capacityFor(columns));
+    }
+
+    /** Fewer rows the more columns there are, so that a batch's memory stays level. */
+    public static int capacityFor(StructType columns) {
+        return Math.max(MIN_ROWS, Math.min(MAX_ROWS, TARGET_VALUES / Math.max(1, columns.leafCount())));
     }
 
     public Batch(StructType columns, int capacity) {

@@ -75,6 +75,10 @@ public enum Compression {
         return out;
     }
 
+    public static boolean reads(CompressionCodec stored) {
+        return stored == CompressionCodec.LZ4_RAW || Arrays.stream(values()).anyMatch(own -> own.codec == stored);
+    }
+
     /** Appends exactly {@code rawBytes} to the heap. */
     public static void decompress(CompressionCodec codec, byte[] in, int from, int length, int rawBytes, ByteHeap out)
             throws IOException {

@@ -2,10 +2,12 @@ package dev.weir.columnar.read;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.columnar.page.Compression;
 import dev.weir.columnar.page.Words;
 import dev.weir.columnar.type.ArrayType;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
@@ -114,6 +116,28 @@ public final class ParquetFile implements Closeable {
 
     public SeekableInputStream stream() {
         return stream;
+    }
+
+    /** Whether its footer shows that it can be read as these columns with no value converted or refused. */
+    public boolean holdsPlainly(StructType table) {
+        try {
+            return !hasHybridCalendar()
+                    && footer.row_groups.stream()
+                            .flatMap(group -> group.columns.stream())
+                            .allMatch(chunk -> chunk.isSetMeta_data() && Compression.reads(chunk.meta_data.codec))
+                    && columns().fields().stream()
+                            .allMatch(field -> table.indexOf(field.name()) >= 0
+                                    && isPlainly(
+                                            field.type(),
+                                            table.field(table.indexOf(field.name()))
+                                                    .type()));
+        } catch (UnreadableFileException noHiveType) {
+            return false;
+        }
+    }
+
+    private static boolean isPlainly(DataType stored, DataType wanted) {
+        return stored.equals(wanted) || (wanted.isText() && (stored.isText() || stored == Primitive.BINARY));
     }
 
     /** Refuses a file that a rewrite as these columns would lose something of, or give another meaning. */

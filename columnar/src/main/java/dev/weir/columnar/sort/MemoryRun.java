@@ -53,6 +53,11 @@ final class MemoryRun extends Run {
 
     private ByteHeap openBlock() {
         if (usedBlocks == 0 || blocks.get(usedBlocks - 1).size >= BLOCK_BYTES) {
+            if (usedBlocks > 0) {
+                // A long last row may have doubled the block.
+                ByteHeap full = blocks.get(usedBlocks - 1);
+                packedBytes += full.bytes.length - full.size;
+            }
             if (usedBlocks == blocks.size()) {
                 blocks.add(new ByteHeap(BLOCK_BYTES + BLOCK_BYTES / 32));
             }
@@ -62,7 +67,7 @@ final class MemoryRun extends Run {
     }
 
     void clear() {
-        // A block that a long row has stretched would hold more than is counted.
+        // A block that a long row has stretched would be mostly unused.
         blocks.removeIf(block -> block.bytes.length > 2 * BLOCK_BYTES);
         usedBlocks = 0;
         packedBytes = 0;

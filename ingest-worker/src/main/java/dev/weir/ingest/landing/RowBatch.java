@@ -33,12 +33,12 @@ final class RowBatch {
     private final Partitioner partitioner;
     private final @Nullable LeafVector eventTime;
 
-    RowBatch(TableDefinition definition, Set<String> fromKafka, RecordFormat format, int capacity) {
+    RowBatch(TableDefinition definition, Set<String> fromKafka, RecordFormat format, int maxRows) {
         this.definition = definition;
         StructType columns = definition.columns();
         batch = new Batch(
                 fromKafka.contains(KafkaColumns.TIMESTAMP.name()) ? columns.with(KafkaColumns.TIMESTAMP) : columns,
-                capacity);
+                Math.min(maxRows, Batch.capacityFor(columns)));
         data = batch.select(definition.dataColumns());
         decoder = format.decoder(batch.select(columns.without(fromKafka)));
         envelope = fromKafka.isEmpty() ? null : new KafkaColumns(batch, fromKafka);

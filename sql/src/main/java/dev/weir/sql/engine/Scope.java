@@ -133,6 +133,11 @@ public final class Scope {
         return new Target(table, name, files);
     }
 
+    /** The local copy of a target's file, which outlasts any rewrite. */
+    public Path local(DataFile file) {
+        return requireNonNull(fetched.get(file.name()));
+    }
+
     private static List<DataFile> filesOf(Collection<Partition> partitions) {
         return partitions.stream()
                 .flatMap(partition -> partition.files().values().stream())
@@ -148,9 +153,7 @@ public final class Scope {
                 file -> fetched.put(
                         file.name(),
                         view.access(file, path -> fetch(view.table().store(), path))));
-        List<Path> paths = new ArrayList<>(files.stream()
-                .map(file -> requireNonNull(fetched.get(file.name())))
-                .toList());
+        List<Path> paths = new ArrayList<>(files.stream().map(this::local).toList());
         // An empty file brings in the columns that no other has yet. It goes last, since DuckDB plans by the first.
         paths.add(engine.export(
                 data.fields().stream()

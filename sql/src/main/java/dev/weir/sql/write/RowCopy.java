@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.type.StructType;
 import dev.weir.compactor.rewrite.TableView;
 import dev.weir.sql.Context;
 import dev.weir.sql.engine.Scope;
@@ -15,6 +16,7 @@ import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.io.LocalInputFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,12 +62,14 @@ public final class RowCopy implements Inserter.Rows {
                 "except",
                 "intersect");
         if (!query.isEmpty()
+                // The source gets an alias, which hides it from db.table.column.
+                || (where != null && where.contains(name.database()))
                 || !context.exists(name)
                 || !isLaidOutAs(context.scope().view(name).definition(), into)) {
             return null;
         }
         RowCopy copy = new RowCopy(context, context.scope().view(name), alias, where);
-        return !copy.mayHaveNanoseconds() && copy.keepsMost() ? copy : null;
+        return copy.readsAsAQueryWould() && copy.keepsMost() ? copy : null;
     }
 
     private static boolean isLaidOutAs(TableDefinition one, TableDefinition other) {
@@ -74,10 +78,21 @@ public final class RowCopy implements Inserter.Rows {
                 && one.timeZone().equals(other.timeZone());
     }
 
-    /** A query cuts them, and a copy refuses to. */
-    private boolean mayHaveNanoseconds() {
-        return source.files().stream().anyMatch(file -> file.foreign() != null)
-                && Sql.type(source.table().definition().dataColumns()).contains("TIMESTAMP");
+    /** A query casts another writer's values and cuts nanoseconds, where a copy refuses to. */
+    private boolean readsAsAQueryWould() throws IOException {
+        StructType columns = source.table().definition().dataColumns();
+        boolean hasTimestamps = Sql.type(columns).contains("TIMESTAMP");
+        for (DataFile file : source.files()) {
+            if (file.foreign() != null) {
+                try (ParquetFile input = ParquetFile.openFooter(
+                        new LocalInputFile(context.scope().local(file)), file.name())) {
+                    if (hasTimestamps || !input.holdsPlainly(columns)) {
+                        return false;
+                    }
+                }
+            }
+        }
+        return true;
     }
 
     private boolean keepsMost() throws IOException {
@@ -105,7 +120,9 @@ public final class RowCopy implements Inserter.Rows {
     }
 
     private void copy(DataFile file, @Nullable EditCursor cursor, RowRouter router) throws IOException {
-        try (ParquetFile input = source.table().open(file)) {
+        try (ParquetFile input = ParquetFile.open(
+                new LocalInputFile(context.scope().local(file)),
+                source.table().table().layout().home(file.partition()) + "/" + file.name())) {
             if (cursor == null) {
                 router.add(file.partition(), input);
                 return;
