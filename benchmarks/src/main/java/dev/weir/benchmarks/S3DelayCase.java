@@ -27,7 +27,7 @@ final class S3DelayCase {
         int port = Loopback.freePort();
         try (KafkaBroker broker = KafkaBroker.start(bench.directory.resolve("kafka"));
                 RigServer unused = new RigServer(
-                        "s3", List.of("S3", Integer.toString(port), "dummy", "dummy", buckets.toString()));
+                        "s3", List.of("-XX:TieredStopAtLevel=4", "S3", Integer.toString(port), "dummy", "dummy", buckets.toString()));
                 FaultyProxy proxy = new FaultyProxy(port)) {
             List<Bench.Run> runs = new ArrayList<>();
             Set<String> fingerprints = new HashSet<>();
@@ -60,11 +60,11 @@ hadoop:
             Bench.printFigureHeader();
             Bench.printFigure(
                     "`avro` into S3, without and with " + DELAY_MILLIS + " ms on each request",
-                    "%.1f s, %.1f s: %.0f%% of the throughput, %d requests",
+                    "%.1f s, %.1f s: %.0f%% of the throughput; %.1f CPU s, %d requests",
                     runs.get(1).wallSeconds(),
                     runs.get(2).wallSeconds(),
                     100 * runs.get(1).wallSeconds() / runs.get(2).wallSeconds(),
-                    proxy.requests.size());
+                    runs.get(2).cpuSeconds(), proxy.requests.size());
         }
     }
 }
