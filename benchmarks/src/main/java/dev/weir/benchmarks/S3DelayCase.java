@@ -27,7 +27,14 @@ final class S3DelayCase {
         int port = Loopback.freePort();
         try (KafkaBroker broker = KafkaBroker.start(bench.directory.resolve("kafka"));
                 RigServer unused = new RigServer(
-                        "s3", List.of("-XX:TieredStopAtLevel=4", "S3", Integer.toString(port), "dummy", "dummy", buckets.toString()));
+                        "s3",
+                        List.of(
+                                "-XX:TieredStopAtLevel=4",
+                                "S3",
+                                Integer.toString(port),
+                                "dummy",
+                                "dummy",
+                                buckets.toString()));
                 FaultyProxy proxy = new FaultyProxy(port)) {
             List<Bench.Run> runs = new ArrayList<>();
             Set<String> fingerprints = new HashSet<>();
@@ -64,7 +71,8 @@ hadoop:
                     runs.get(1).wallSeconds(),
                     runs.get(2).wallSeconds(),
                     100 * runs.get(1).wallSeconds() / runs.get(2).wallSeconds(),
-                    runs.get(2).cpuSeconds(), proxy.requests.size());
+                    runs.get(2).cpuSeconds(),
+                    proxy.requests.size());
         }
     }
 }
