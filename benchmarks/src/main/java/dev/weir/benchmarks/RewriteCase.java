@@ -2,12 +2,14 @@ package dev.weir.benchmarks;
 
 import dev.weir.benchmarks.peer.DuckCopy;
 import dev.weir.benchmarks.peer.ReferenceParquet;
+import dev.weir.testkit.DuckDb;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.parquet.hadoop.ParquetWriter;
 
@@ -22,7 +24,14 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
         /** The same rows as Weir's compaction leaves them. */
         COMPACTED,
         /** No table; the command is given the small files. */
-        NONE
+        NONE,
+        /** No table; the command is given the rows in one file. */
+        CSV,
+        JSONL;
+
+        boolean isText() {
+            return this == CSV || this == JSONL;
+        }
     }
 
     private static final int SMALL_FILES = 1000;
@@ -73,7 +82,9 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
                     "",
                     List.of("sql", "INSERT OVERWRITE t " + COMPUTED),
                     COMPUTED),
-            new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"));
+            new RewriteCase("load", Input.NONE, "", List.of("load", "t"), "FROM t"),
+            new RewriteCase("load-csv", Input.CSV, "", List.of("load", "t"), "FROM t"),
+            new RewriteCase("load-json", Input.JSONL, "", List.of("load", "t"), "FROM t"));
 
     /** Writes the inputs, unless an earlier run has. */
     static Path prepare(Bench bench, double scale) throws Exception {
@@ -108,13 +119,25 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
         return compacted;
     }
 
+    /** Comments begin and end in spaces, which only quotes keep. */
+    private Path text(Bench bench, Path data) {
+        Path file = data.resolve("rows." + input.name().toLowerCase(Locale.ROOT));
+        if (!Files.exists(file)) {
+            bench.duck.execute("COPY (FROM " + Bench.scan(data.resolve("small")) + ") TO " + DuckDb.literal(file)
+                    + (input == Input.CSV ? " (FORCE_QUOTE (l_comment))" : ""));
+        }
+        return file;
+    }
+
     void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
         Path data = prepare(bench, scale);
         Path table = bench.directory.resolve("weir/warehouse/default.db/t");
-        Path source = input == Input.COMPACTED ? compacted(bench, scale) : data.resolve("small");
+        Path source = input == Input.COMPACTED
+                ? compacted(bench, scale)
+                : input.isText() ? text(bench, data) : data.resolve("small");
         Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
-        String tables = "WITH t AS (FROM " + Bench.scan(source) + "), changes AS (FROM "
-                + Bench.scan(data.resolve("changes")) + ") ";
+        String tables = "WITH t AS (FROM " + (input.isText() ? DuckDb.literal(source) : Bench.scan(source))
+                + "), changes AS (FROM " + Bench.scan(data.resolve("changes")) + ") ";
         bench.report(
                 name + ", SF" + BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString(),
                 weir,
@@ -130,7 +153,7 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
     private List<String> setUp(Bench bench, Path data, Path source) throws Exception {
         Files.writeString(bench.fresh("weir").resolve("weir.yaml"), "tables:\n  t: {" + settings + "}\n");
         List<String> arguments = new ArrayList<>(command);
-        if (input == Input.NONE) {
+        if (input == Input.NONE || input.isText()) {
             arguments.add(source.toString());
         } else {
             attach(bench, "t", source);

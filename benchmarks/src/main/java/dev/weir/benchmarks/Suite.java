@@ -39,7 +39,7 @@ public final class Suite implements Callable<Integer> {
     @Option(
             names = "--scale",
             description =
-                    "TPC-H scale factor, by which the other workloads scale too. Default: 1, and for rewrites 10 as well.")
+                    "TPC-H scale factor, by which the other workloads scale too. Default: 1, and for rewrites of Parquet 10 as well.")
     private @Nullable Double scale;
 
     @Option(
@@ -106,7 +106,7 @@ public final class Suite implements Callable<Integer> {
             }
         }
         for (RewriteCase each : rewrites) {
-            for (double size : scale == null ? List.of(1.0, 10.0) : List.of(one)) {
+            for (double size : scale == null && !each.input().isText() ? List.of(1.0, 10.0) : List.of(one)) {
                 each.run(bench, size, peers);
             }
         }

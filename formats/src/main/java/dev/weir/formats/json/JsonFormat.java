@@ -9,6 +9,7 @@ import dev.weir.formats.RecordDecoder;
 import dev.weir.formats.RecordFormat;
 import dev.weir.formats.schema.ColumnMerger;
 import dev.weir.formats.schema.Target;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -36,24 +37,32 @@ public final class JsonFormat implements RecordFormat {
     public StructType widen(StructType columns, Set<String> reserved, List<? extends Payload> sample) {
         Batch trial = new Batch(columns, 1);
         RecordDecoder decoder = decoder(trial);
-        Shape shape = new Shape(Target.row(trial, rules));
+        List<Payload> good = new ArrayList<>();
         Payload firstUnplaced = null;
         for (Payload payload : sample) {
             try {
                 trial.size = 1;
                 trial.clear();
-                // A record that fits has no new values, but its nulls and spellings still count.
                 if (!decoder.decode(payload, 0) && firstUnplaced == null) {
                     firstUnplaced = payload;
                 }
-                in.start(payload);
-                shape.observe(in);
+                good.add(payload);
             } catch (BadRecordException e) {
                 // It becomes a dead letter when it is decoded, and has no say in the columns.
             }
         }
         if (firstUnplaced == null) {
             return columns;
+        }
+        Shape shape = new Shape(Target.row(trial, rules));
+        // A record that fits has no new values, but its nulls and spellings still count.
+        for (Payload payload : good) {
+            try {
+                in.start(payload);
+                shape.observe(in);
+            } catch (BadRecordException e) {
+                // Likewise.
+            }
         }
         StructType widened = shape.type() instanceof StructType fields
                 ? ColumnMerger.merge(columns, reserved, fields, rules)

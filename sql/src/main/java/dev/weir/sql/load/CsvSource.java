@@ -177,22 +177,23 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules) 
         int width = 0;
         for (CSVRecord record : parser) {
             List<String> cells = Arrays.asList(record.values());
-            if (cells.stream().allMatch(String::isBlank)) {
+            if (cells.get(0).isBlank() && cells.stream().allMatch(String::isBlank)) {
                 continue;
             }
-            String where = "line " + (skipped + parser.getCurrentLineNumber());
+            long line = skipped + parser.getCurrentLineNumber();
             if (header == null) {
                 header = cells;
                 List<String> names = names(header);
                 width = names.size();
                 rows.header(names, delimiter);
             } else if (cells.equals(header) && width > 1) {
-                throw new WeirException(where + " repeats the header; remove it, or load the parts as separate files");
+                throw new WeirException(
+                        "line " + line + " repeats the header; remove it, or load the parts as separate files");
             } else {
                 try {
-                    rows.row(values(cells, header, width, where));
+                    rows.row(values(cells, header, width, line));
                 } catch (BadRecordException e) {
-                    throw new WeirException(where + ": " + e.getMessage() + CellText.HINT, e);
+                    throw new WeirException("line " + line + ": " + e.getMessage() + CellText.HINT, e);
                 }
             }
         }
@@ -218,7 +219,7 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules) 
         return names;
     }
 
-    private @Nullable String[] values(List<String> cells, List<String> header, int width, String where) {
+    private @Nullable String[] values(List<String> cells, List<String> header, int width, long line) {
         @Nullable String[] values = new String[width];
         int count = 0;
         for (int i = 0; i < cells.size(); i++) {
@@ -226,13 +227,13 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules) 
             if (i < header.size() && !header.get(i).isBlank()) {
                 values[count++] = cell.isEmpty() || cell.equals(options.nullText()) ? null : cell;
             } else if (!cell.isBlank()) {
-                throw new WeirException(where + " has a value in field " + (i + 1)
+                throw new WeirException("line " + line + " has a value in field " + (i + 1)
                         + ", for which the header has no name; quote values that hold the delimiter, name the column, or, "
                         + SKIP_HINT);
             }
         }
         if (count < width) {
-            throw new WeirException(where + " has " + count + " fields and the header " + width
+            throw new WeirException("line " + line + " has " + count + " fields and the header " + width
                     + "; complete the row, or remove it if it is a note or a total");
         }
         return values;

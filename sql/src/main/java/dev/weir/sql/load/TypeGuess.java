@@ -14,17 +14,18 @@ import dev.weir.formats.FieldRules;
 import dev.weir.formats.value.LeafWriter;
 import dev.weir.formats.value.Numeral;
 import java.math.BigInteger;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The type of a column of text, from every one of its values. Codes such as {@code 007} stay text. */
 final class TypeGuess {
-    private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(?:\\.(\\d+))?([eE][-+]?\\d{1,2})?");
+    private static final Pattern EXPONENT = Pattern.compile("[eE][-+]?\\d{1,2}");
     private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false");
     private static final Pattern SPELLED_NUMBER =
             Pattern.compile("[-+\u2212]?\\d+(([.,]|[ '\u2019\u00a0\u202f](?=\\d{3}\\b))\\d+)*([eE][-+]?\\d+)?");
@@ -43,9 +44,12 @@ final class TypeGuess {
     /** So few values that are not numbers, among many that are, are likelier mistakes than codes. */
     private static final int MAX_STRAYS = 10;
 
+    private static final int MAX_SEEN_TIMES = 4096;
+
     private final String name;
     private final CellText cells;
     private final Map<DataType, LeafWriter> times = new LinkedHashMap<>();
+    private final Set<String> seenTimes = new HashSet<>();
     private long count;
     private long strays;
     private String stray = "";
@@ -86,8 +90,9 @@ final class TypeGuess {
     }
 
     private void addNumber(String value) {
-        Matcher number = NUMBER.matcher(requireNonNullElse(cells.number(value), ""));
-        if (!number.matches()) {
+        String text = requireNonNullElse(cells.number(value), "");
+        Digits number = Digits.of(text);
+        if (number == null) {
             numbers = false;
             strays++;
             stray = value;
@@ -101,23 +106,55 @@ final class TypeGuess {
             localNumber = LOCAL_NUMBER.matcher(value).matches() ? value : localNumber;
             return;
         }
-        String whole = number.group(1);
-        String fraction = requireNonNullElse(number.group(2), "");
-        exponents |= number.group(3) != null;
-        integerDigits = Math.max(integerDigits, whole.length());
-        fractionDigits = Math.max(fractionDigits, fraction.length());
-        significantDigits = Math.max(significantDigits, whole.length() + fraction.length());
+        exponents |= number.exponent;
+        integerDigits = Math.max(integerDigits, number.whole);
+        fractionDigits = Math.max(fractionDigits, number.fraction);
+        significantDigits = Math.max(significantDigits, number.whole + number.fraction);
         longs = longs
                 && !exponents
-                && fraction.isEmpty()
-                && (whole.length() < MAX_LONG_DIGITS || new BigInteger(number.group()).bitLength() < Long.SIZE);
+                && number.fraction == 0
+                && (number.whole < MAX_LONG_DIGITS || new BigInteger(text).bitLength() < Long.SIZE);
+    }
+
+    /** How many a plain number has before and after its point. Every cell is asked, so this is no pattern. */
+    private record Digits(int whole, int fraction, boolean exponent) {
+        static @Nullable Digits of(String text) {
+            int first = text.startsWith("-") ? 1 : 0;
+            int point = skip(text, first);
+            int end = text.startsWith(".", point) ? skip(text, point + 1) : point;
+            boolean exponent = end < text.length();
+            if (point == first
+                    || end == point + 1
+                    || (text.charAt(first) == '0' && point > first + 1)
+                    || (exponent
+                            && ((text.charAt(end) | ' ') != 'e'
+                                    || !EXPONENT.matcher(text.substring(end)).matches()))) {
+                return null;
+            }
+            return new Digits(point - first, Math.max(0, end - point - 1), exponent);
+        }
+
+        private static int skip(String text, int from) {
+            int at = from;
+            while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+                at++;
+            }
+            return at;
+        }
     }
 
     private void addTime(String value) {
         String text = cells.time(value);
+        // Dates repeat, and one that has been seen changes nothing.
+        if (seenTimes.contains(text)) {
+            return;
+        }
+        if (seenTimes.size() < MAX_SEEN_TIMES) {
+            seenTimes.add(text);
+        }
         looksDated &= SPELLED_DATE.matcher(text).matches();
         // A number would be read as an epoch.
-        if (NUMBER.matcher(text).matches()) {
+        if (Digits.of(text) != null) {
             times.clear();
         }
         if (text.indexOf(':') >= 0) {
