@@ -25,9 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Kills workers, compactors and reconcilers over S3 while records arrive. {@code -Dweir.soak.kills} sets how many.
  * Each kill is timed by the store's traffic, so that it falls on a process that is writing and not on one that starts.
+ * Its name keeps it out of the ordinary build.
  */
-class SoakTest {
-    private static final int KILLS = Integer.getInteger("weir.soak.kills", 4);
+class Soak {
+    private static final int KILLS = Integer.getInteger("weir.soak.kills", 200);
     private static final long SEED = Long.getLong("weir.soak.seed", 1);
     private static final int RECORDS_PER_TICK = 50;
     private static final Duration STUCK = Duration.ofMinutes(5);
