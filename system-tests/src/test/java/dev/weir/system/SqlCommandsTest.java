@@ -117,7 +117,7 @@ class SqlCommandsTest {
         weir.startWith(
                         "-Xmx96m",
                         "sql",
-                        "UPDATE " + weir.table + " SET n = 1 WHERE id % 100 = 0; DELETE FROM " + weir.table
+                        "UPDATE " + weir.table + " SET n = 1, text = text WHERE id % 100 = 0; DELETE FROM " + weir.table
                                 + " WHERE id = 1")
                 .output();
         assertThat(weir.row("SELECT count(*), sum(n), count(*) FILTER (left(text, 32) <> md5(id::VARCHAR)) FROM t"))

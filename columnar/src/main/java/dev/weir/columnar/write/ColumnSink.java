@@ -13,12 +13,19 @@ import java.util.function.Consumer;
 
 /** One column of a {@link FileBuffer}. Nothing here looks at the file's size. */
 public final class ColumnSink {
+    /** One column can outgrow the heap, but measuring a file takes a walk over all of them. */
+    private static final long UNMEASURED_BYTES = 1 << 20;
+
+    private final FileBuffer buffer;
     private final List<ChunkWriter> leaves;
     private final BufferPool pool;
     private final Consumer<ChunkCopy> copy;
+    private long measuredBytes;
 
-    ColumnSink(List<ChunkWriter> leaves, BufferPool pool, Consumer<ChunkCopy> copy) {
+    ColumnSink(FileBuffer buffer, List<ChunkWriter> leaves, BufferPool pool, Consumer<ChunkCopy> copy) {
+        this.buffer = buffer;
         this.leaves = leaves;
+        this.measuredBytes = retainedBytes(leaves);
         this.pool = pool;
         this.copy = copy;
     }
@@ -40,12 +47,14 @@ public final class ColumnSink {
     public void add(Vector vector, int[] selection, int count) throws IOException {
         if (count > 0) {
             pool.shredder.shred(vector, selection, 0, count, leaves.iterator());
+            spillIfNeeded();
         }
     }
 
     /** For a column that is not nested. */
     public void add(Shreds page) throws IOException {
         leaves.get(0).add(page);
+        spillIfNeeded();
     }
 
     /** Whether a PLAIN page of this size is as good copied as encoded again. */
@@ -55,16 +64,34 @@ public final class ColumnSink {
 
     public void copy(StoredPage page, PageSummary summary) throws IOException {
         leaves.get(0).copy(page, summary.nulls(), new Bounds.Range(true, summary.min(), summary.max(), 0));
+        spillIfNeeded();
     }
 
     public void copy(StoredPage page, Shreds decoded) throws IOException {
         Bounds bounds = new Bounds(leaf().physical());
         bounds.add(decoded.values, 0, decoded.count, decoded.heap);
         leaves.get(0).copy(page, decoded.entries - decoded.count, bounds.range());
+        spillIfNeeded();
     }
 
     /** Makes this chunk the whole of a column that is not nested. */
     public void copy(ChunkCopy chunk) {
         copy.accept(chunk);
+    }
+
+    private void spillIfNeeded() throws IOException {
+        if (retainedBytes(leaves) - measuredBytes > UNMEASURED_BYTES) {
+            buffer.endRows(0);
+            pool.relieve();
+            measuredBytes = retainedBytes(leaves);
+        }
+    }
+
+    private static long retainedBytes(List<ChunkWriter> leaves) {
+        long bytes = 0;
+        for (ChunkWriter leaf : leaves) {
+            bytes += leaf.retainedBytes();
+        }
+        return bytes;
     }
 }

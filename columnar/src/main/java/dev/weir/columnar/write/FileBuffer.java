@@ -104,7 +104,7 @@ public final class FileBuffer {
         int firstLeaf = first;
         List<ChunkWriter> leaves = chunks.subList(
                 first, first + pool.columns().field(column).type().leafCount());
-        return new ColumnSink(leaves, pool, copy -> copies.put(firstLeaf, copy));
+        return new ColumnSink(this, leaves, pool, copy -> copies.put(firstLeaf, copy));
     }
 
     public void endRows(long count) {
