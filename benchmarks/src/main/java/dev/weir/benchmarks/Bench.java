@@ -8,6 +8,7 @@ import dev.weir.sandbox.Loopback;
 import dev.weir.testkit.Checkout;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -102,6 +103,13 @@ final class Bench {
                 .putAll(Map.of(
                         "LC_ALL", "C.UTF-8", "SPARK_LOCAL_IP", Loopback.HOST, "AWS_EC2_METADATA_DISABLED", "true"));
         return builder;
+    }
+
+    /** Reads the input once, or whichever program goes first would pay for bringing it into the page cache. */
+    static void cache(Path input) throws IOException {
+        for (Path file : Files.isDirectory(input) ? files(input) : List.of(input)) {
+            Files.copy(file, OutputStream.nullOutputStream());
+        }
     }
 
     static void printFigureHeader() {

@@ -135,6 +135,7 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
         Path source = input == Input.COMPACTED
                 ? compacted(bench, scale)
                 : input.isText() ? text(bench, data) : data.resolve("small");
+        Bench.cache(source);
         Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
         String tables = "WITH t AS (FROM " + (input.isText() ? DuckDb.literal(source) : Bench.scan(source))
                 + "), changes AS (FROM " + Bench.scan(data.resolve("changes")) + ") ";

@@ -25,9 +25,11 @@ final class ConsumerDefaults {
         defaults.put("metadata.max.age.ms", "30000");
         if (!"consumer".equalsIgnoreCase(user.get("group.protocol"))) {
             defaults.put("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
-            int session = Integer.parseInt(user.getOrDefault("session.timeout.ms", tables > 10 ? "30000" : "10000"));
+            // Heartbeats are most of what an idle table costs.
+            int session = Integer.parseInt(
+                    user.getOrDefault("session.timeout.ms", tables > 50 ? "45000" : tables > 10 ? "30000" : "10000"));
             defaults.put("session.timeout.ms", Integer.toString(session));
-            defaults.put("heartbeat.interval.ms", Integer.toString(session / 4));
+            defaults.put("heartbeat.interval.ms", Integer.toString(session / (tables > 50 ? 3 : 4)));
         }
         return defaults;
     }
