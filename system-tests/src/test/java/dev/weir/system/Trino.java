@@ -66,21 +66,32 @@ final class Trino implements AutoCloseable {
     }
 
     /** Each row as a JSON array. */
-    List<JsonNode> rows(String statement) throws IOException, InterruptedException {
+    List<JsonNode> rows(String statement) throws InterruptedException {
         Await.until(
                 "Trino has started",
                 () -> !process.isAlive() || process.stderr().contains("SERVER STARTED"));
         assertThat(process.isAlive()).as("%s", process).isTrue();
         List<JsonNode> rows = new ArrayList<>();
+        // It finds its own worker some seconds after it has started.
+        Await.until("Trino has a node to run on", () -> run(statement, rows));
+        return rows;
+    }
+
+    /** Returns false if there was no node to start it on. */
+    private boolean run(String statement, List<JsonNode> rows) throws IOException, InterruptedException {
+        rows.clear();
         JsonNode page = send(HttpRequest.newBuilder(uri.resolve("/v1/statement"))
                 .POST(HttpRequest.BodyPublishers.ofString(statement)));
         while (true) {
+            if (page.at("/error/message").asText().startsWith("No nodes available")) {
+                return false;
+            }
             if (page.has("error")) {
-                throw new IOException("Trino failed on " + statement + ": " + page.at("/error/message"));
+                throw new IllegalStateException("Trino failed on " + statement + ": " + page.at("/error/message"));
             }
             page.path("data").forEach(rows::add);
             if (!page.has("nextUri")) {
-                return rows;
+                return true;
             }
             page = send(HttpRequest.newBuilder(URI.create(page.path("nextUri").asText())));
         }
