@@ -87,7 +87,7 @@ final class Trino implements AutoCloseable {
                 return false;
             }
             if (page.has("error")) {
-                throw new IllegalStateException("Trino failed on " + statement + ": " + page.at("/error/message"));
+                throw new AssertionError("Trino failed on " + statement + ": " + page.at("/error/message"));
             }
             page.path("data").forEach(rows::add);
             if (!page.has("nextUri")) {
