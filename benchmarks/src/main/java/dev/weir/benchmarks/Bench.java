@@ -3,6 +3,7 @@ package dev.weir.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.benchmarks.peer.DuckCopy;
 import dev.weir.columnar.Scratch;
 import dev.weir.sandbox.Loopback;
 import dev.weir.testkit.Checkout;
@@ -79,6 +80,13 @@ final class Bench {
         }
         runs.sort(Comparator.comparingDouble(Run::cpuSeconds));
         return runs.get(runs.size() / 2);
+    }
+
+    /** DuckDB's run of one COPY, if peers are wanted. */
+    List<Run> timeDuckDb(Suite.Peers peers, String query) throws Exception {
+        return peers == Suite.Peers.NONE
+                ? List.of()
+                : List.of(time("DuckDB", directory.resolve("duck"), () -> java(DuckCopy.class, query, fresh("duck"))));
     }
 
     /** Returns wall, user and system seconds. */

@@ -2,7 +2,6 @@ package dev.weir.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.benchmarks.peer.DuckCopy;
 import dev.weir.benchmarks.peer.ReferenceParquet;
 import dev.weir.sandbox.KafkaBroker;
 import java.io.IOException;
@@ -78,14 +77,7 @@ final class KeyedCase {
                     + upserts + " UNION ALL SELECT " + KEY + " FROM " + Bench.scan(input.resolve("deletes"))
                     + ") USING (" + KEY + ") UNION ALL FROM " + upserts;
             bench.report(
-                    "keyed, " + keys.name().toLowerCase(Locale.ROOT) + " keys",
-                    weir,
-                    peers == Suite.Peers.NONE
-                            ? List.of()
-                            : List.of(bench.time(
-                                    "DuckDB",
-                                    bench.directory.resolve("duck"),
-                                    () -> Bench.java(DuckCopy.class, query, bench.fresh("duck")))));
+                    "keyed, " + keys.name().toLowerCase(Locale.ROOT) + " keys", weir, bench.timeDuckDb(peers, query));
         }
     }
 

@@ -142,12 +142,7 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
         bench.report(
                 name + ", SF" + BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString(),
                 weir,
-                peers == Suite.Peers.NONE
-                        ? List.of()
-                        : List.of(bench.time(
-                                "DuckDB",
-                                bench.directory.resolve("duck"),
-                                () -> Bench.java(DuckCopy.class, tables + query, bench.fresh("duck")))));
+                bench.timeDuckDb(peers, tables + query));
     }
 
     /** Returns the command to time. */

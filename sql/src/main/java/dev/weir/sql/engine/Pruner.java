@@ -32,21 +32,7 @@ public final class Pruner {
         boolean renamesColumns = rest.peek(0).is("(");
         Tokens from = rest.until("where", "group", "order", "union", "except", "intersect", "select", "from");
         boolean safe = !renamesColumns && (firstTable ? !from.contains(ORDER_MATTERS) : isInnerJoin(whole));
-        return safe
-                ? rest.clause(
-                        "where",
-                        "group",
-                        "order",
-                        "having",
-                        "limit",
-                        "offset",
-                        "union",
-                        "except",
-                        "intersect",
-                        "window",
-                        "qualify",
-                        "using")
-                : null;
+        return safe ? rest.where() : null;
     }
 
     public static boolean isInnerJoin(Tokens from) {

@@ -178,6 +178,23 @@ public final class Tokens {
         return clause;
     }
 
+    /** The condition of a query's WHERE clause, or null if that does not come next. */
+    public @Nullable Tokens where() {
+        return clause(
+                "where",
+                "group",
+                "order",
+                "having",
+                "limit",
+                "offset",
+                "union",
+                "except",
+                "intersect",
+                "window",
+                "qualify",
+                "using");
+    }
+
     public List<Tokens> split(String separator) {
         List<Tokens> parts = new ArrayList<>();
         do {

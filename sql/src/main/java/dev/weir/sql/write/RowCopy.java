@@ -47,23 +47,10 @@ public final class RowCopy implements Inserter.Rows {
         }
         TableName name = query.tableName();
         String alias = query.alias(name.table());
-        Tokens where = query.clause(
-                "where",
-                "group",
-                "having",
-                "window",
-                "qualify",
-                "order",
-                "limit",
-                "offset",
-                "fetch",
-                "using",
-                "union",
-                "except",
-                "intersect");
+        Tokens where = query.where();
         if (!query.isEmpty()
-                // The source gets an alias, which hides it from db.table.column.
-                || (where != null && where.contains(name.database()))
+                // FETCH is a limit. The source gets an alias, which hides it from db.table.column.
+                || (where != null && where.contains("fetch", name.database()))
                 || !context.exists(name)
                 || !isLaidOutAs(context.scope().view(name).definition(), into)) {
             return null;
