@@ -15,6 +15,9 @@ public final class Fetched {
     /** Of a scattered cursor, offsets that hold no record. */
     OffsetSet gaps = OffsetSet.EMPTY;
 
+    /** Whether the records may start before the cursor, as they do when another table is behind. */
+    boolean mayRepeat;
+
     int done;
 
     /** Records of a {@link Cursor#scattered} cursor, in any order. */

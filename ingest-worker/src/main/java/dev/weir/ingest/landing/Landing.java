@@ -191,6 +191,9 @@ public final class Landing implements Closeable {
             payload = payload == null ? new RecordPayload(record) : payload.at(record);
             long offset = record.offset();
             if (offset < cursor.next && !cursor.scattered) {
+                if (fetched.mayRepeat) {
+                    continue;
+                }
                 throw new CommitRefusedException("the consumer went back in " + cursor.range);
             }
             if (offset > cursor.next && !cursor.scattered) {
