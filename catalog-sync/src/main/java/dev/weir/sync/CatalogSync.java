@@ -2,7 +2,6 @@ package dev.weir.sync;
 
 import dev.weir.base.Text;
 import dev.weir.base.WeirException;
-import dev.weir.sync.attach.Attached;
 import dev.weir.sync.attach.Attacher;
 import dev.weir.sync.catalog.CatalogUnreachableException;
 import dev.weir.sync.hive.ColumnStatisticsWriter;
@@ -14,7 +13,7 @@ import dev.weir.sync.iceberg.RestCatalog;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.SyncState;
 import dev.weir.sync.reconcile.Timing;
-import dev.weir.sync.verify.FooterCheck;
+import dev.weir.sync.verify.FileFaults;
 import dev.weir.sync.verify.Verdict;
 import dev.weir.sync.verify.Verifier;
 import dev.weir.table.HiveTable;
@@ -26,6 +25,7 @@ import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.IcebergCatalog;
+import dev.weir.table.ledger.Totals;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
@@ -191,15 +191,15 @@ public final class CatalogSync implements Closeable {
      *
      * @param location null to take the metastore's, or else the table's place in the warehouse
      */
-    public Attached attach(TableName name, @Nullable String location) throws IOException {
+    public Totals attach(TableName name, @Nullable String location) throws IOException {
         Table table = new Attacher(warehouse, listedTables()).attach(name, location);
         pass(table);
-        return Attacher.summarize(table);
+        return table.snapshot().totals();
     }
 
     public Verdict verify(Table table) throws IOException {
         return table.requireExists().lastSeen().isIceberg()
-                ? FooterCheck.of(table)
+                ? FileFaults.inFooters(table)
                 : new Verifier(hive(table), listedTables()).verify();
     }
 

@@ -179,7 +179,7 @@ abstract class IcebergCatalogContract {
         Table reopened = bothFormats(open(settings())).table(name);
         assertThat(reopened.head().offsets("id", 0).floor()).isEqualTo(3);
         assertThat(reopened.head().requireDefinition().columns().names()).containsExactly("id", "p", "n");
-        assertThat(sync.verify(reopened).rows()).isEqualTo(3);
+        assertThat(sync.verify(reopened).totals().rows()).isEqualTo(3);
         assertThat(sync.verify(reopened).differences()).isEmpty();
 
         reopened.drop(false, 0);

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.columnar.type.StructType;
 import dev.weir.sandbox.Loopback;
 import dev.weir.sandbox.MetastoreServer;
-import dev.weir.sync.attach.Attached;
 import dev.weir.sync.catalog.CatalogUnreachableException;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.TableName;
@@ -17,6 +16,7 @@ import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Source;
+import dev.weir.table.ledger.Totals;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.Await;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -337,7 +337,7 @@ class Metastore3Test extends MetastoreContract {
         List<String> before = Writer.tree(root.toString());
         try (CatalogSync sync = newSync()) {
             assertThat(sync.attach(new TableName(database, "t"), null))
-                    .extracting(Attached::partitions, Attached::rows)
+                    .extracting(Totals::partitions, Totals::rows)
                     .containsExactly(2, 8L);
             assertThat(sync.attach(new TableName(database, "t"), null).rows()).isEqualTo(8);
         }

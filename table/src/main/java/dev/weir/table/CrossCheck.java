@@ -47,7 +47,7 @@ public final class CrossCheck {
 
     /** Reads a new file's footer back from the store. */
     public synchronized void addOutput(Store store, String path, long rows, @Nullable FieldIds ids) throws IOException {
-        try (ParquetFile file = ParquetFile.openFooter(store.open(path), path).resolve(ids)) {
+        try (ParquetFile file = store.footer(path).resolve(ids)) {
             requireRows(file, rows);
             missingRows -= file.rows();
             countValues(file, -1);

@@ -1,8 +1,6 @@
 package dev.weir.table;
 
 import dev.weir.base.WeirException;
-import dev.weir.columnar.read.ParquetFile;
-import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.table.adopt.OtherFormats;
 import dev.weir.table.adopt.PartitionTree;
 import dev.weir.table.adopt.TableDirectory;
@@ -306,13 +304,6 @@ public final class HiveTable implements Table {
         String side = generation.isEmpty() ? null : generation;
         DataFile.Foreign original = new DataFile.Foreign(file.name(), file.stamp());
         return new DataFile(partition, uniqueName() + FileNames.PARQUET, file.bytes(), rows, side, null, original);
-    }
-
-    /** @throws UnreadableFileException if it is not a whole Parquet file */
-    public long countRows(String path) throws IOException {
-        try (ParquetFile file = ParquetFile.openFooter(store.open(path), path)) {
-            return file.rows();
-        }
     }
 
     /** With any directories of its generation that this leaves empty. */

@@ -42,9 +42,7 @@ public record TableView(Table table, Snapshot snapshot) {
     }
 
     public ParquetFile openFooter(DataFile file) throws IOException {
-        return access(
-                file,
-                path -> ParquetFile.openFooter(table.store().open(path), path).resolve(index().fieldIds()));
+        return access(file, path -> table.store().footer(path).resolve(index().fieldIds()));
     }
 
     /** The rows of these files that have not been deleted. */

@@ -16,8 +16,6 @@ import dev.weir.table.definition.TableName;
 import dev.weir.table.directory.Directory;
 import dev.weir.table.iceberg.AnyFormatTable;
 import dev.weir.table.iceberg.Unattached;
-import dev.weir.table.ledger.DataFile;
-import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.store.Locations;
 import dev.weir.table.store.Store;
@@ -97,17 +95,6 @@ public record Attacher(Warehouse warehouse, @Nullable ListedTables metastore) {
         table.define(current -> current == null ? definition : null);
         table.adopt(files);
         return claim(table);
-    }
-
-    public static Attached summarize(Table table) throws IOException {
-        Snapshot snapshot = table.snapshot();
-        return new Attached(
-                table.name().toString(),
-                table.location(),
-                snapshot.partitions().size(),
-                snapshot.files().count(),
-                snapshot.files().mapToLong(DataFile::rows).sum(),
-                snapshot.files().mapToLong(DataFile::bytes).sum());
     }
 
     /** Comes last, since sync drops a table that is marked as a ledger's and does not exist in it. */

@@ -7,8 +7,8 @@ import dev.weir.columnar.type.Primitive;
 import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.Totals;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -29,13 +29,13 @@ public record ColumnStatisticsWriter(Metastore metastore) {
     /** Nested and partition columns are skipped, since the metastore has no statistics for them. */
     public void put(TableName name, Snapshot snapshot, Map<String, ColumnSummary> summaries) throws IOException {
         TableDefinition definition = snapshot.head().requireDefinition();
-        long rows = snapshot.files().mapToLong(DataFile::rows).sum();
+        Totals totals = snapshot.totals();
         List<ColumnStatisticsObj> columns = new ArrayList<>();
         for (Field field : definition.dataColumns().fields()) {
             ColumnSummary summary = summaries.get(field.name());
             if (summary != null && !field.type().isNested()) {
                 columns.add(new ColumnStatisticsObj(
-                        field.name(), field.type().toString(), data(field.type(), summary, rows)));
+                        field.name(), field.type().toString(), data(field.type(), summary, totals.rows())));
             }
         }
         if (!columns.isEmpty()) {
@@ -44,10 +44,8 @@ public record ColumnStatisticsWriter(Metastore metastore) {
         // An unpartitioned table has its totals already, and only the reconciler may send its location.
         Table table = definition.partitionBy().isEmpty() ? null : metastore.find(name);
         if (table != null) {
-            table.putToParameters(Parameters.ROWS, Long.toString(rows));
-            table.putToParameters(
-                    Parameters.BYTES,
-                    Long.toString(snapshot.files().mapToLong(DataFile::bytes).sum()));
+            table.putToParameters(Parameters.ROWS, Long.toString(totals.rows()));
+            table.putToParameters(Parameters.BYTES, Long.toString(totals.bytes()));
             metastore.alter(table);
         }
     }
@@ -65,7 +63,7 @@ public record ColumnStatisticsWriter(Metastore metastore) {
             return ColumnStatisticsData.stringStats(new StringColumnStatsData(
                     column.maxLength(), column.averageLength(), column.nulls(), column.distinct()));
         }
-        if (type == Primitive.FLOAT || type == Primitive.DOUBLE) {
+        if (type.isFloating()) {
             DoubleColumnStatsData data = new DoubleColumnStatsData(column.nulls(), column.distinct());
             range(column, text -> new BigDecimal(text).doubleValue(), data::setLowValue, data::setHighValue);
             return ColumnStatisticsData.doubleStats(data);

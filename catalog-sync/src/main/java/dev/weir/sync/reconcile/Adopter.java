@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.table.HiveTable;
 import dev.weir.table.adopt.PartitionTree;
@@ -133,9 +134,8 @@ final class Adopter {
     private void addStrangers(Inventory inventory, Directory directory, List<DataFile> found) throws IOException {
         for (FileInfo file : inventory.strangersIn(directory)) {
             String path = directory.path(file.name());
-            try {
-                long rows = table.countRows(path);
-                found.add(table.describe(inventory.partition().path(), directory.generation(), file, rows));
+            try (ParquetFile footer = table.store().footer(path)) {
+                found.add(table.describe(inventory.partition().path(), directory.generation(), file, footer.rows()));
                 unreadable.remove(path);
             } catch (UnreadableFileException e) {
                 // Perhaps it is still being written.

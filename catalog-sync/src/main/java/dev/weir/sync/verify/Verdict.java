@@ -1,6 +1,10 @@
 package dev.weir.sync.verify;
 
+import dev.weir.table.TableView;
+import dev.weir.table.ledger.Totals;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a check of one table found.
@@ -8,8 +12,25 @@ import java.util.List;
  * @param away partitions that a rewrite has moved to a side directory for now, which is no fault
  * @param differences none if all agree
  */
-public record Verdict(
-        String table, long version, int partitions, long files, long rows, int away, List<String> differences) {
+public record Verdict(String table, long version, Totals totals, int away, List<String> differences) {
+    static Verdict of(TableView view, int away, List<String> differences) {
+        return new Verdict(
+                view.table().toString(),
+                view.snapshot().version(),
+                view.snapshot().totals(),
+                away,
+                differences);
+    }
+
+    public Verdict and(Collection<String> more) {
+        return new Verdict(
+                table,
+                version,
+                totals,
+                away,
+                Stream.concat(differences.stream(), more.stream()).distinct().toList());
+    }
+
     public boolean ok() {
         return differences.isEmpty();
     }

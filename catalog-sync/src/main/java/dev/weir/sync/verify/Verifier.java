@@ -1,11 +1,11 @@
 package dev.weir.sync.verify;
 
 import dev.weir.base.WeirException;
-import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.sync.catalog.Listing;
 import dev.weir.sync.hive.ListedTables;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.table.HiveTable;
+import dev.weir.table.TableView;
 import dev.weir.table.adopt.PartitionTree;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableDefinition;
@@ -16,9 +16,7 @@ import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.store.FileInfo;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -63,14 +61,8 @@ public final class Verifier {
         }
         List<String> differences = new ArrayList<>(checkEntries(snapshot));
         standing.values().forEach(differences::addAll);
-        return new Verdict(
-                table.name().toString(),
-                snapshot.version(),
-                snapshot.partitions().size(),
-                snapshot.files().count(),
-                snapshot.files().mapToLong(DataFile::rows).sum(),
-                Reconciler.state(table).away().size(),
-                differences);
+        return Verdict.of(
+                new TableView(table, snapshot), Reconciler.state(table).away().size(), differences);
     }
 
     /** Checkpoints hide a damaged entry from everyone else. */
@@ -163,10 +155,13 @@ public final class Verifier {
                 new Inventory(snapshot.head(), partition, table.snapshot().partition(path), Map.of(generation, shown));
         for (DataFile file : partition.files().values()) {
             FileInfo copy = shown.copyOf(file);
-            String fault = copy == null
-                    ? shown.path(file.firstName()) + " is missing"
-                    : checkContent(shown.path(copy.name()), copy, file);
-            if (fault != null) {
+            String at = shown.path(copy == null ? file.firstName() : copy.name());
+            String fault = copy != null && soundFiles.contains(at)
+                    ? null
+                    : FileFaults.of(table.store(), at, copy, file, "the ledger");
+            if (fault == null) {
+                soundFiles.add(at);
+            } else {
                 differences.add(fault);
             }
         }
@@ -179,23 +174,5 @@ public final class Verifier {
                 .forEach(file -> differences.add(shown.path(file.name())
                         + " is not in the ledger; weir sync --once adopts it if it is Parquet"));
         return differences;
-    }
-
-    private @Nullable String checkContent(String path, FileInfo copy, DataFile file) throws IOException {
-        if (copy.bytes() != file.bytes()) {
-            return path + " has " + copy.bytes() + " bytes, and the ledger says " + file.bytes();
-        }
-        try {
-            long rows = soundFiles.contains(path) ? file.rows() : table.countRows(path);
-            if (rows != file.rows()) {
-                return path + " has " + rows + " rows, and the ledger says " + file.rows();
-            }
-            soundFiles.add(path);
-            return null;
-        } catch (UnreadableFileException e) {
-            return e.getMessage();
-        } catch (FileNotFoundException | NoSuchFileException e) {
-            return path + " is missing";
-        }
     }
 }

@@ -4,7 +4,8 @@ import dev.weir.base.Text;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.UsageException;
-import dev.weir.sync.attach.Attached;
+import dev.weir.table.Table;
+import dev.weir.table.ledger.Totals;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -29,13 +30,13 @@ public final class AttachCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) throws IOException {
-        Attached table =
-                session.catalog().attach(Session.tableName(name), location == null ? null : absolute(location));
+        Totals totals = session.catalog().attach(Session.tableName(name), location == null ? null : absolute(location));
+        Table table = session.table(name);
         session.print(
-                () -> table.table() + ": attached at " + table.location() + ", with " + Text.count(table.rows(), "row")
-                        + " in " + Text.count(table.files(), "file") + " (" + Text.bytes(table.bytes()) + ") and "
-                        + Text.count(table.partitions(), "partition"),
-                () -> Json.of(table));
+                () -> table + ": attached at " + table.location() + ", with " + Text.count(totals.rows(), "row")
+                        + " in " + Text.count(totals.files(), "file") + " (" + Text.bytes(totals.bytes()) + ") and "
+                        + Text.count(totals.partitions(), "partition"),
+                () -> Json.about(table).put("location", table.location()).setAll(Json.of(totals)));
         return DONE;
     }
 

@@ -6,11 +6,12 @@ import dev.weir.base.WeirException;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.sync.CatalogSync;
-import dev.weir.sync.verify.DataCheck;
+import dev.weir.sync.verify.FileFaults;
 import dev.weir.sync.verify.Verdict;
 import dev.weir.table.Table;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.Totals;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -72,16 +73,17 @@ public final class VerifyCommand extends WeirCommand {
                 return null;
             }
             Verdict verdict = sync.verify(table);
-            return data ? DataCheck.addTo(verdict, table) : verdict;
+            return data ? verdict.and(FileFaults.inPages(table)) : verdict;
         } catch (WeirException e) {
-            return new Verdict(table.toString(), 0, 0, 0, 0, 0, List.of(String.valueOf(e.getMessage())));
+            return new Verdict(table.toString(), 0, Totals.of(List.of()), 0, List.of(String.valueOf(e.getMessage())));
         }
     }
 
     private static String text(Verdict verdict) {
         if (verdict.ok()) {
-            return verdict.table() + ": ok, " + Text.count(verdict.rows(), "row") + " in "
-                    + Text.count(verdict.files(), "file") + " and " + Text.count(verdict.partitions(), "partition")
+            return verdict.table() + ": ok, " + Text.count(verdict.totals().rows(), "row") + " in "
+                    + Text.count(verdict.totals().files(), "file") + " and "
+                    + Text.count(verdict.totals().partitions(), "partition")
                     + (verdict.away() == 0 ? "" : " (" + Text.count(verdict.away()) + " in a side directory for now)");
         }
         int count = verdict.differences().size();
@@ -97,9 +99,9 @@ public final class VerifyCommand extends WeirCommand {
         return Json.about(verdict.table())
                 .put("ok", verdict.ok())
                 .put("version", verdict.version())
-                .put("partitions", verdict.partitions())
-                .put("files", verdict.files())
-                .put("rows", verdict.rows())
+                .put("partitions", verdict.totals().partitions())
+                .put("files", verdict.totals().files())
+                .put("rows", verdict.totals().rows())
                 .put("partitions_away", verdict.away())
                 .putPOJO("differences", verdict.differences());
     }

@@ -20,6 +20,10 @@ public sealed interface DataType permits Primitive, DecimalType, CharType, Array
         return false;
     }
 
+    default boolean isFloating() {
+        return this == Primitive.FLOAT || this == Primitive.DOUBLE;
+    }
+
     default boolean isText() {
         return this == Primitive.STRING || this instanceof CharType;
     }

@@ -55,7 +55,7 @@ record Queries(Analysis analysis) {
     /** Its scans serve every mention, so no one mention's conditions may filter them. */
     private static void declare(Query.NamedQuery definition, String name, Rows rows, Names names) {
         List<Rows.Output> columns = Relations.renamed(rows.columns(), definition.columns(), definition.at()).stream()
-                .map(column -> column.retyped(column.type, column.loose))
+                .map(column -> column.retyped(column.type(), column.loose()))
                 .toList();
         names.queries.put(definition.name(), new Names.NamedRows(name, columns));
     }
@@ -70,7 +70,7 @@ record Queries(Analysis analysis) {
                         union.operators().subList(0, last)),
                 names);
         List<Rows.Output> columns = first.columns().stream()
-                .map(column -> column.retyped(LooseTypes.settled(column.type, column.loose), false))
+                .map(column -> column.retyped(LooseTypes.settled(column.type(), column.loose()), false))
                 .toList();
         Rows start = new Rows(converted(first, columns, positions(first)), columns);
         declare(definition, name, start, names);
@@ -102,7 +102,7 @@ record Queries(Analysis analysis) {
         String sql = rows.stream()
                 .map(row -> IntStream.range(0, row.size())
                         .mapToObj(i -> analysis.functions
-                                .coerce(row.get(i), columns.get(i).type)
+                                .coerce(row.get(i), columns.get(i).type())
                                 .sql())
                         .collect(joining(", ", "(", ")")))
                 .collect(joining(", ", "VALUES ", ""));
@@ -165,13 +165,13 @@ record Queries(Analysis analysis) {
             return Typed.NULL;
         }
         Rows.Output output = rows.columns().get(position);
-        return analysis.loose.mark(Typed.of("operand.c" + position, output.type), output.loose);
+        return analysis.loose.mark(Typed.of("operand.c" + position, output.type()), output.loose());
     }
 
     private String converted(Rows rows, List<Rows.Output> columns, List<Integer> layout) {
         String values = IntStream.range(0, columns.size())
                 .mapToObj(i -> analysis.functions
-                        .coerce(value(rows, layout, i), columns.get(i).type)
+                        .coerce(value(rows, layout, i), columns.get(i).type())
                         .sql())
                 .collect(joining(", "));
         String names = positions(rows).stream().map(i -> "c" + i).collect(joining(", "));

@@ -14,31 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A query in DuckDB's SQL. Its columns are known by position: the names that DuckDB gives them mean nothing. */
 public record Rows(String sql, List<Output> columns) {
-    /** One column of the result. */
-    public static final class Output {
-        final String heading;
-        final boolean named;
-        final SqlType type;
-        final boolean loose;
-        final Column.@Nullable Origin origin;
-
-        Output(String heading, boolean named, SqlType type, boolean loose, Column.@Nullable Origin origin) {
-            this.heading = heading;
-            this.named = named;
-            this.type = type;
-            this.loose = loose;
-            this.origin = origin;
-        }
-
-        /** Its alias or name, or else the expression as it was written. */
-        public String heading() {
-            return heading;
-        }
-
-        public SqlType type() {
-            return type;
-        }
-
+    /**
+     * One column of the result.
+     *
+     * @param heading its alias or name, or else the expression as it was written
+     */
+    public record Output(String heading, boolean named, SqlType type, boolean loose, Column.@Nullable Origin origin) {
         /** The type of a new table's column for it, or null if only DuckDB can tell. */
         public @Nullable DataType storedType() {
             return LooseTypes.settled(type, loose).dataType();
@@ -82,8 +63,8 @@ public record Rows(String sql, List<Output> columns) {
                 own += "_" + names.size();
             }
             names.add(own);
-            Typed value = Typed.of(unique + "." + DuckSql.name(own), output.type);
-            columns.add(new Column(name, analysis.loose.mark(value, output.loose), output.origin));
+            Typed value = Typed.of(unique + "." + DuckSql.name(own), output.type());
+            columns.add(new Column(name, analysis.loose.mark(value, output.loose()), output.origin()));
         }
         return new From(source + " AS " + unique + "(" + DuckSql.names(names) + ")", Frame.of(alias, columns), unique);
     }

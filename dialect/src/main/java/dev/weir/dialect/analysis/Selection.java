@@ -35,7 +35,8 @@ final class Selection {
         Selection selection = new Selection(from, analysis, outer);
         for (int i = 0; i < body.columns().size(); i++) {
             Rows.Output output = body.columns().get(i);
-            selection.list.add(output.heading, output.named, from.frame().star().get(i));
+            selection.list.add(
+                    output.heading(), output.named(), from.frame().star().get(i));
         }
         selection.order(ordered);
         return selection.rows("", false);

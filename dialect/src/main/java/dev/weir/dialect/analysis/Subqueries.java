@@ -15,7 +15,7 @@ record Subqueries(Expressions expressions, Analysis analysis) {
     Typed scalar(Query query) {
         Rows rows = rows(query, 1);
         Rows.Output column = rows.columns().get(0);
-        return analysis.loose.mark(Typed.of("(" + rows.sql() + ")", column.type), column.loose);
+        return analysis.loose.mark(Typed.of("(" + rows.sql() + ")", column.type()), column.loose());
     }
 
     Typed exists(Query written) {

@@ -44,7 +44,7 @@ public record FileFacts(
         if (info == null || info.isDirectory()) {
             throw new WeirException("there is no file " + location + "; SHOW FILES IN table lists a table's");
         }
-        try (ParquetFile file = ParquetFile.openFooter(stores.at(path).open(path), path)) {
+        try (ParquetFile file = stores.at(path).footer(path)) {
             ParquetMetadata footer = new ParquetMetadataConverter().fromParquetMetadata(file.footer());
             List<Group> groups = footer.getBlocks().stream()
                     .map(block -> new Group(

@@ -62,7 +62,10 @@ public final class Assignment {
             return unless(
                     value + " IS NULL OR isfinite(" + cast + ")", cast, column + ", which Hive cannot set to infinity");
         }
-        if (sourceType.equals(DuckSql.type(to)) || from.isText() || isFloating(to) || sourceType.contains("\"NULL\"")) {
+        if (sourceType.equals(DuckSql.type(to))
+                || from.isText()
+                || to.isFloating()
+                || sourceType.contains("\"NULL\"")) {
             return cast;
         }
         return unless(
@@ -80,10 +83,10 @@ public final class Assignment {
         if (to.isInteger()) {
             return from.isInteger() && (from != Primitive.BIGINT || to == from);
         }
-        if (to instanceof DecimalType || isFloating(to)) {
+        if (to instanceof DecimalType || to.isFloating()) {
             return from.isInteger()
                     || from instanceof DecimalType
-                    || (isFloating(from) && (to != Primitive.FLOAT || from == to));
+                    || (from.isFloating() && (to != Primitive.FLOAT || from == to));
         }
         if (from.isText()) {
             return to != Primitive.BOOLEAN;
@@ -93,9 +96,5 @@ public final class Assignment {
 
     private static String unless(String fits, String value, String problem) {
         return "CASE WHEN " + fits + " THEN " + value + " ELSE error(" + DuckSql.text(problem) + ") END";
-    }
-
-    private static boolean isFloating(DataType type) {
-        return type == Primitive.FLOAT || type == Primitive.DOUBLE;
     }
 }

@@ -196,8 +196,7 @@ public final class QueryFiles {
                 part.ranges.isEmpty() && part.columns.equals(view.definition().dataColumns());
         if (!all && !isLocal(view) && !wholeFiles.containsKey(part.file)) {
             return view.access(part.file, path -> {
-                try (ParquetFile file =
-                        ParquetFile.openFooter(view.table().store().open(path), path)) {
+                try (ParquetFile file = view.table().store().footer(path)) {
                     return excerpt(file.resolve(view.index().fieldIds()), part);
                 }
             });

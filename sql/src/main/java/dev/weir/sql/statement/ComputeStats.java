@@ -74,7 +74,7 @@ final class ComputeStats {
     private static String aggregates(Field field, boolean exact) {
         DataType type = field.type();
         String length = type.isText() ? "strlen(@)" : type == Primitive.BINARY ? "octet_length(@)" : null;
-        String finite = type == Primitive.FLOAT || type == Primitive.DOUBLE ? " FILTER (isfinite(@))" : "";
+        String finite = type.isFloating() ? " FILTER (isfinite(@))" : "";
         return ("count(*) - count(@), " + (exact ? "count(DISTINCT @)" : "least(count(@), approx_count_distinct(@))")
                         + (length == null
                                 ? ", (min(@)" + finite + ")::VARCHAR, (max(@)" + finite + ")::VARCHAR, 0, 0"

@@ -81,8 +81,7 @@ final class Create {
                     new StructType(create.columns().stream().map(Create::field).toList()), List.of());
         }
         String path = Stores.absolute(create.likeFile());
-        try (ParquetFile file =
-                ParquetFile.openFooter(context.warehouse().stores().at(path).open(path), path)) {
+        try (ParquetFile file = context.warehouse().stores().at(path).footer(path)) {
             return new TableDefinition(file.columns(), List.of());
         }
     }

@@ -15,7 +15,7 @@ import dev.weir.sql.engine.Pruner;
 import dev.weir.sql.engine.Scope;
 import dev.weir.sql.output.Output;
 import dev.weir.table.TableView;
-import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Totals;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,15 +32,11 @@ final class Explain {
         List<String> lines = new ArrayList<>();
         for (Scan scan : scope.analyzer().scans()) {
             TableView table = scope.tableOf(scan);
-            List<Partition> partitions = Pruner.matching(context.engine(), table, scan);
+            Totals read = Totals.of(Pruner.matching(context.engine(), table, scan));
             lines.add("SCAN " + table.table().name() + " [" + scan.view() + "]");
-            lines.add("  partitions=" + partitions.size() + "/"
-                    + table.snapshot().partitions().size()
-                    + " files="
-                    + partitions.stream().mapToInt(it -> it.files().size()).sum()
-                    + " rows=" + partitions.stream().mapToLong(Partition::rows).sum()
-                    + " size="
-                    + Text.bytes(partitions.stream().mapToLong(Partition::bytes).sum()));
+            lines.add("  partitions=" + read.partitions() + "/"
+                    + table.snapshot().partitions().size() + " files=" + read.files() + " rows=" + read.rows()
+                    + " size=" + Text.bytes(read.bytes()));
             lines.add("  columns: " + (scan.columns().isEmpty() ? "none" : String.join(", ", scan.columns())));
             if (!scan.filters().isEmpty()) {
                 lines.add("  predicates: "

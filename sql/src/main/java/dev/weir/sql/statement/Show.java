@@ -22,6 +22,7 @@ import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.Totals;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -150,11 +151,8 @@ record Show(Context context, Output output) {
     }
 
     private static List<String> sizes(String label, List<Partition> partitions) {
-        return List.of(
-                label,
-                "" + partitions.stream().mapToLong(Partition::rows).sum(),
-                "" + partitions.stream().mapToInt(it -> it.files().size()).sum(),
-                "" + partitions.stream().mapToLong(Partition::bytes).sum());
+        Totals totals = Totals.of(partitions);
+        return List.of(label, "" + totals.rows(), "" + totals.files(), "" + totals.bytes());
     }
 
     /** Counted now, so they are never stale. As in Impala, -1 is unknown. */

@@ -7,7 +7,7 @@ import dev.weir.base.Cancellation;
 import dev.weir.base.WeirException;
 import dev.weir.dialect.analysis.Scan;
 import dev.weir.sql.Bench;
-import dev.weir.sync.verify.DataCheck;
+import dev.weir.sync.verify.FileFaults;
 import dev.weir.sync.verify.Verdict;
 import dev.weir.table.TableView;
 import dev.weir.table.store.LocalStore;
@@ -156,7 +156,7 @@ class QueryFilesTest {
                 .containsExactly("49999");
         Verdict footers = bench.sync.verify(bench.table("t"));
         assertThat(footers.differences()).isEmpty();
-        assertThat(DataCheck.addTo(footers, bench.table("t")).differences())
+        assertThat(footers.and(FileFaults.inPages(bench.table("t"))).differences())
                 .singleElement()
                 .asString()
                 .contains(file.toString());

@@ -80,7 +80,7 @@ public final class TableDirectory {
         AtomicInteger done = new AtomicInteger();
         Parallel.forEach(IntStream.range(0, files.size()).boxed().toList(), READERS, i -> {
             Found listed = files.get(i);
-            try (ParquetFile parquet = ParquetFile.openFooter(store.open(pathOf(listed)), pathOf(listed))) {
+            try (ParquetFile parquet = store.footer(pathOf(listed))) {
                 files.set(i, new Found(listed.partition(), listed.file(), parquet.rows()));
                 schemas.merge(infer ? parquet.columns() : StructType.EMPTY, i, Math::min);
             } catch (UnreadableFileException e) {

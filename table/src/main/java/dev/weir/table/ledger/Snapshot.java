@@ -64,6 +64,10 @@ public final class Snapshot {
                 .toList();
     }
 
+    public Totals totals() {
+        return Totals.of(partitions());
+    }
+
     public Stream<DataFile> files() {
         return changedSince(0).stream().flatMap(partition -> partition.files().values().stream());
     }

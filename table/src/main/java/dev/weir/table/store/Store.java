@@ -1,5 +1,6 @@
 package dev.weir.table.store;
 
+import dev.weir.columnar.read.ParquetFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -29,6 +30,10 @@ public interface Store {
 
     /** For reading in pieces. */
     InputFile open(String path) throws IOException;
+
+    default ParquetFile footer(String path) throws IOException {
+        return ParquetFile.openFooter(open(path), path);
+    }
 
     /** Null if there is no such file. A store without real directories does not find those. */
     @Nullable
