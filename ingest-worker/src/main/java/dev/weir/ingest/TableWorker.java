@@ -11,7 +11,7 @@ import dev.weir.formats.SchemaConflictException;
 import dev.weir.ingest.feed.Positions;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
-import dev.weir.ingest.intake.Assignment;
+import dev.weir.ingest.intake.Inflow;
 import dev.weir.ingest.intake.IngestMetrics;
 import dev.weir.ingest.intake.Intake;
 import dev.weir.ingest.intake.SourceAssignment;
@@ -85,7 +85,7 @@ public final class TableWorker implements ConsumerRebalanceListener, AutoCloseab
     /** What the topics held at the start. */
     private List<LogRange> goal = List.of();
 
-    private volatile @Nullable Assignment assignment;
+    private volatile @Nullable Inflow assignment;
     private State state = State.STARTING;
 
     public TableWorker(Finder finder, TableFeed feed, WorkerSettings settings) throws IOException {
@@ -178,7 +178,7 @@ public final class TableWorker implements ConsumerRebalanceListener, AutoCloseab
             end();
             return;
         }
-        Assignment joined = feed.shuffles()
+        Inflow joined = feed.shuffles()
                 ? new LaneAssignment(positions, settings, new Shuffle(positions, settings, metrics, goal))
                 : SourceAssignment.join(positions, settings, goal);
         assignment = joined;
@@ -186,7 +186,7 @@ public final class TableWorker implements ConsumerRebalanceListener, AutoCloseab
         joined.subscribe(this);
     }
 
-    private void read(Assignment assigned) throws IOException {
+    private void read(Inflow assigned) throws IOException {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = intake.poll(assigned);
         if (state != State.READING) {
             return;
@@ -213,7 +213,7 @@ public final class TableWorker implements ConsumerRebalanceListener, AutoCloseab
         }
     }
 
-    private void awaitCommits(Assignment assigned) {
+    private void awaitCommits(Inflow assigned) {
         assigned.read(false);
         if (intake.reset()) {
             state = State.READING;
@@ -321,7 +321,7 @@ public final class TableWorker implements ConsumerRebalanceListener, AutoCloseab
 
     /** Ends the poll, so that news need not wait for its time-out. */
     private void wake() {
-        Assignment polling = assignment;
+        Inflow polling = assignment;
         if (polling != null) {
             polling.wake();
         }

@@ -76,7 +76,7 @@ public final class Intake implements AutoCloseable {
     }
 
     /** Waits for records no longer than the other work allows. */
-    public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Assignment from) {
+    public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Inflow from) {
         if (obstacle() != null) {
             measureStall(from);
         }
@@ -92,7 +92,7 @@ public final class Intake implements AutoCloseable {
     }
 
     /** Takes in a poll, throws whatever the other threads have met, and gives new partitions their positions. */
-    public void take(ConsumerRecords<ByteBuffer, ByteBuffer> records, Assignment from) throws IOException {
+    public void take(ConsumerRecords<ByteBuffer, ByteBuffer> records, Inflow from) throws IOException {
         try {
             awaitDecoder();
         } finally {
@@ -115,7 +115,7 @@ public final class Intake implements AutoCloseable {
     }
 
     /** Takes in a poll and decodes it, and reads on unless the commits are behind. Returns whether the goal is reached. */
-    public boolean advance(ConsumerRecords<ByteBuffer, ByteBuffer> records, Assignment from, Outage outage)
+    public boolean advance(ConsumerRecords<ByteBuffer, ByteBuffer> records, Inflow from, Outage outage)
             throws IOException {
         take(records, from);
         boolean atGoal = from.isAtGoal();
@@ -140,7 +140,7 @@ public final class Intake implements AutoCloseable {
     }
 
     /** Reads nothing while an outage lasts. */
-    public void pause(@Nullable Assignment assigned, Exception cause) {
+    public void pause(@Nullable Inflow assigned, Exception cause) {
         if (assigned != null) {
             assigned.read(false);
         }
@@ -153,7 +153,7 @@ public final class Intake implements AutoCloseable {
     }
 
     /** A consumer that does not read knows no lag, so Kafka is asked. */
-    private void measureStall(@Nullable Assignment assigned) {
+    private void measureStall(@Nullable Inflow assigned) {
         if (metrics.isStallDue()) {
             metrics.stalled(positions.lag(range -> assigned == null || assigned.answersFor(range)));
         }

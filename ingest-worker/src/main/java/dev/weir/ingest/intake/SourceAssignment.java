@@ -25,7 +25,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions of the table's own topics, each read from the first offset that the ledger lacks. */
-public final class SourceAssignment extends Assignment {
+public final class SourceAssignment extends Inflow {
     private final Positions positions;
     private final @Nullable Map<TopicPartition, Long> goal;
     private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
@@ -43,7 +43,7 @@ public final class SourceAssignment extends Assignment {
     }
 
     /** @param goal what to catch up with, unless it is a service */
-    public static Assignment join(Positions positions, WorkerSettings settings, List<LogRange> goal) {
+    public static Inflow join(Positions positions, WorkerSettings settings, List<LogRange> goal) {
         Map<String, String> user = settings.kafka().properties();
         return new SourceAssignment(
                 positions,
@@ -54,8 +54,8 @@ public final class SourceAssignment extends Assignment {
     }
 
     /** Reads these partitions up to these offsets, in no group. */
-    public static Assignment alone(Positions positions, Map<String, String> defaults, Map<TopicPartition, Long> ends) {
-        Assignment assigned = new SourceAssignment(positions, defaults, null, null, ends);
+    public static Inflow alone(Positions positions, Map<String, String> defaults, Map<TopicPartition, Long> ends) {
+        Inflow assigned = new SourceAssignment(positions, defaults, null, null, ends);
         assigned.consumer.assign(ends.keySet());
         assigned.hold(ends.keySet());
         return assigned;

@@ -44,7 +44,7 @@ public final class Arrivals {
             known = source.offsets();
         }
 
-        void admit(Origin origin, ConsumerRecord<ByteBuffer, ByteBuffer> shuffled) {
+        void admit(Provenance origin, ConsumerRecord<ByteBuffer, ByteBuffer> shuffled) {
             long offset = origin.offset();
             long gapEnd = origin.isGap() ? offset + 1 : offset;
             if (origin.gapFrom() < gapEnd) {
@@ -76,7 +76,7 @@ public final class Arrivals {
     public List<Fetched> admit(Iterable<ConsumerRecord<ByteBuffer, ByteBuffer>> shuffled) throws IOException {
         Set<Inflow> touched = new LinkedHashSet<>();
         for (ConsumerRecord<ByteBuffer, ByteBuffer> record : shuffled) {
-            Origin origin = Origin.parse(record.key());
+            Provenance origin = Provenance.parse(record.key());
             Inflow inflow = origin == null ? null : inflow(new Key(origin.topicId(), origin.partition()));
             if (origin != null && inflow != null) {
                 inflow.admit(origin, record);

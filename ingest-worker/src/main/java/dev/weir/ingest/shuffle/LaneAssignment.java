@@ -3,7 +3,7 @@ package dev.weir.ingest.shuffle;
 import static java.util.stream.Collectors.toMap;
 
 import dev.weir.ingest.feed.Positions;
-import dev.weir.ingest.intake.Assignment;
+import dev.weir.ingest.intake.Inflow;
 import dev.weir.ingest.intake.IngestMetrics;
 import dev.weir.ingest.intake.WorkerSettings;
 import dev.weir.ingest.kafka.KafkaAccess;
@@ -30,7 +30,7 @@ import org.apache.kafka.common.TopicPartition;
  * Lanes of the table's shuffle topic. Each is read from the group's offset, which moves past a record once the ledger
  * has it. An offset that is too low only repeats records that are then dropped; one too high leaves them to the sweep.
  */
-public final class LaneAssignment extends Assignment {
+public final class LaneAssignment extends Inflow {
     private static final long MAX_MARK_MILLIS = 1000;
 
     /** Everything before these lane offsets is in the ledger once these sources, and earlier marks', are. */

@@ -18,7 +18,7 @@ final class Router implements Processor<byte[], byte[], Router.Routed, byte[]> {
     /** Larger records might not fit the shuffle's topic, so they are left for the sweep. */
     static final int MAX_RECORD_BYTES = 900_000;
 
-    record Routed(int lane, Origin origin) {}
+    record Routed(int lane, Provenance origin) {}
 
     interface Choice {
         /** A lane, or -1 if the record's partition cannot be told. */
@@ -44,7 +44,7 @@ final class Router implements Processor<byte[], byte[], Router.Routed, byte[]> {
     public void process(Record<byte[], byte[]> record) {
         ProcessorContext<Routed, byte[]> task = requireNonNull(context);
         String topic = task.recordMetadata().orElseThrow().topic();
-        Origin origin = requireNonNull(Origin.parse(ByteBuffer.wrap(record.key())));
+        Provenance origin = requireNonNull(Provenance.parse(ByteBuffer.wrap(record.key())));
         Long expected = nextByTopic.put(topic, origin.offset() + 1);
         // A gap counts only if the consumer and this task both saw where it began. Else another worker may have read
         // it.

@@ -13,7 +13,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the {@link Origin} of each record of one Kafka partition in its key, since a processor is told too little of it. */
+/** Puts the {@link Provenance} of each record of one Kafka partition in its key, since a processor is told too little of it. */
 final class Stamper {
     private static final long UNKNOWN = Long.MAX_VALUE;
 
@@ -36,7 +36,7 @@ final class Stamper {
         List<ConsumerRecord<byte[], byte[]>> stamped = new ArrayList<>(records.size() + 1);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             long offset = record.offset();
-            Origin origin = new Origin(
+            Provenance origin = new Provenance(
                     topicId,
                     partition.partition(),
                     offset,
@@ -50,7 +50,7 @@ final class Stamper {
         }
         // Streams neither shows nor commits offsets that hold no record, such as a transaction's marker.
         if (next != end.offset() && end.offset() > 0) {
-            Origin gap = new Origin(
+            Provenance gap = new Provenance(
                     topicId,
                     partition.partition(),
                     end.offset() - 1,
@@ -66,7 +66,7 @@ final class Stamper {
     }
 
     private ConsumerRecord<byte[], byte[]> record(
-            Origin origin, byte @Nullable [] value, Headers headers, Optional<Integer> leaderEpoch) {
+            Provenance origin, byte @Nullable [] value, Headers headers, Optional<Integer> leaderEpoch) {
         byte[] key = origin.toBytes();
         return new ConsumerRecord<>(
                 partition.topic(),

@@ -1,7 +1,7 @@
 package dev.weir.ingest.shuffle;
 
 import dev.weir.ingest.feed.Positions;
-import dev.weir.ingest.intake.Assignment;
+import dev.weir.ingest.intake.Inflow;
 import dev.weir.ingest.intake.IngestMetrics;
 import dev.weir.ingest.intake.Intake;
 import dev.weir.ingest.intake.SourceAssignment;
@@ -50,7 +50,7 @@ record Sweep(
         if (ends.isEmpty()) {
             return;
         }
-        try (Assignment assigned = SourceAssignment.alone(positions, consumerDefaults, ends);
+        try (Inflow assigned = SourceAssignment.alone(positions, consumerDefaults, ends);
                 Intake intake = new Intake(
                         positions,
                         settings,

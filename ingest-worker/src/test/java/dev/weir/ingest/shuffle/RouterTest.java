@@ -61,7 +61,7 @@ class RouterTest {
             List<Long> forwarded = new ArrayList<>();
             List<Long> gaps = new ArrayList<>();
             for (var each : context.forwarded()) {
-                Origin origin = Origin.parse(
+                Provenance origin = Provenance.parse(
                         ByteBuffer.wrap(each.record().key().origin().toBytes()));
                 assertThat(each.record().key().lane()).isBetween(0, 3);
                 LongStream.range(origin.gapFrom(), origin.offset() + (origin.isGap() ? 1 : 0))

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param gapFrom the offsets from here up to the record's own hold no record
  * @param isGap whether the record's own offset holds none either, so that it only reports the gap
  */
-public record Origin(
+public record Provenance(
         Uuid topicId,
         int partition,
         long offset,
@@ -28,8 +28,8 @@ public record Origin(
     private static final int GAP = 1;
     private static final int HAS_KEY = 2;
 
-    Origin withoutGap() {
-        return new Origin(topicId, partition, offset, offset, isGap, timestamp, leaderEpoch, key);
+    Provenance withoutGap() {
+        return new Provenance(topicId, partition, offset, offset, isGap, timestamp, leaderEpoch, key);
     }
 
     byte[] toBytes() {
@@ -51,7 +51,7 @@ public record Origin(
     }
 
     /** Null for a key that this version's shuffle did not write. */
-    public static @Nullable Origin parse(@Nullable ByteBuffer bytes) {
+    public static @Nullable Provenance parse(@Nullable ByteBuffer bytes) {
         if (bytes == null || bytes.remaining() < BYTES || bytes.get(bytes.position()) != FORMAT) {
             return null;
         }
@@ -63,7 +63,7 @@ public record Origin(
         long gap = in.getLong();
         long timestamp = in.getLong();
         long offset = in.getLong();
-        return new Origin(
+        return new Provenance(
                 topicId,
                 partition,
                 offset,

@@ -21,7 +21,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The Kafka partitions that the group has given this worker. One is read only once it has been given a position. */
-public abstract class Assignment implements AutoCloseable {
+public abstract class Inflow implements AutoCloseable {
     protected final Consumer<ByteBuffer, ByteBuffer> consumer;
     /** As the callbacks told it. Under the consumer protocol, the consumer's own list changes a moment after them. */
     protected final Set<TopicPartition> owned = new HashSet<>();
@@ -30,7 +30,7 @@ public abstract class Assignment implements AutoCloseable {
     private boolean joined;
 
     /** @param meters null unless the consumer's metrics are to be served */
-    protected Assignment(
+    protected Inflow(
             KafkaAccess kafka, Map<String, String> defaults, @Nullable String group, @Nullable MeterRegistry meters) {
         consumer = kafka.consumer(defaults, group);
         stopExport = meters == null ? () -> {} : kafka.export(consumer, meters);
