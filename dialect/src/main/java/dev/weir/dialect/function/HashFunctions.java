@@ -4,7 +4,7 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Primitive;
-import dev.weir.dialect.function.value.Utf8;
+import dev.weir.dialect.function.value.StringBytes;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -72,7 +72,9 @@ final class HashFunctions {
     /** The value as Impala lays it out on a little-endian machine. */
     private static byte[] inMemory(JavaFunctions.Row row, DataType type) {
         if (type.isText() || type == Primitive.BINARY) {
-            return type.isText() ? Utf8.bytes(row.text(0)) : HexFormat.of().parseHex(row.text(0));
+            return type.isText()
+                    ? StringBytes.bytes(row.text(0))
+                    : HexFormat.of().parseHex(row.text(0));
         }
         ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         if (type instanceof DecimalType decimal) {

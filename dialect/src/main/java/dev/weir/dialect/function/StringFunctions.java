@@ -5,9 +5,9 @@ import static dev.weir.dialect.function.Template.fill;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.dialect.function.value.EditDistance;
 import dev.weir.dialect.function.value.NumberText;
+import dev.weir.dialect.function.value.StringBytes;
 import dev.weir.dialect.function.value.Strings;
 import dev.weir.dialect.function.value.UrlParts;
-import dev.weir.dialect.function.value.Utf8;
 import java.util.List;
 
 /** As under UTF8_MODE, in which most functions count characters and a few still count bytes. */
@@ -22,7 +22,7 @@ final class StringFunctions {
         table.sql("bytes(string) int", "strlen($1)");
         table.java(
                 "ascii(string) int; The first byte",
-                row -> row.text(0).isEmpty() ? 0 : Utf8.bytes(row.text(0))[0] & 0xFF);
+                row -> row.text(0).isEmpty() ? 0 : StringBytes.bytes(row.text(0))[0] & 0xFF);
         table.sql(
                 "chr(int) string; An error from 128 to 255, which are not UTF-8",
                 "CASE WHEN $1 < 0 OR $1 > 255 THEN '' WHEN $1 > 127 THEN error('chr gives one byte, and from 128 on that is not UTF-8; write the character itself')"

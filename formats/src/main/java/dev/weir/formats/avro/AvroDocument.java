@@ -2,10 +2,10 @@ package dev.weir.formats.avro;
 
 import dev.weir.columnar.type.DataType;
 import dev.weir.formats.BadRecordException;
+import dev.weir.formats.binary.AsJsonReader;
 import dev.weir.formats.binary.BinaryCursor;
 import dev.weir.formats.binary.BinaryDocument;
 import dev.weir.formats.binary.FieldReader;
-import dev.weir.formats.binary.JsonText;
 import dev.weir.formats.schema.Document;
 import dev.weir.formats.schema.FieldScope;
 import dev.weir.formats.schema.Target;
@@ -103,7 +103,7 @@ final class AvroDocument extends BinaryDocument {
 
     private @Nullable String textHere(AvroLayout value) throws BadRecordException {
         return switch (value.type) {
-            case STRING -> JsonText.string(in, in.zigzag());
+            case STRING -> AsJsonReader.string(in, in.zigzag());
             case ENUM -> AvroValues.symbol(in, value.schema);
             case BOOLEAN -> Boolean.toString(AvroValues.bool(in));
             case INT, LONG -> Long.toString(in.zigzag());

@@ -3,8 +3,8 @@ package dev.weir.formats.avro;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
+import dev.weir.formats.binary.AsJsonReader;
 import dev.weir.formats.binary.BinaryCursor;
-import dev.weir.formats.binary.JsonText;
 import dev.weir.formats.value.LogicalType;
 import java.io.IOException;
 import java.util.UUID;
@@ -16,7 +16,7 @@ final class AvroJson {
 
     static void print(BinaryCursor in, Schema schema, JsonGenerator out, int depth)
             throws BadRecordException, IOException {
-        JsonText.checkLength(out);
+        AsJsonReader.checkLength(out);
         Limits.checkNesting(depth);
         LogicalType logical = AvroMeaning.logical(schema);
         if (logical != null) {
@@ -29,7 +29,7 @@ final class AvroJson {
             case INT, LONG -> out.writeNumber(AvroValues.integer(in, schema));
             case FLOAT -> out.writeNumber(Float.intBitsToFloat(in.fixed32()));
             case DOUBLE -> out.writeNumber(Double.longBitsToDouble(in.fixed64()));
-            case STRING -> out.writeString(JsonText.string(in, in.zigzag()));
+            case STRING -> out.writeString(AsJsonReader.string(in, in.zigzag()));
             case ENUM -> out.writeString(AvroValues.symbol(in, schema));
             case BYTES, FIXED -> printBytes(in, schema, out);
             case RECORD -> {
@@ -78,7 +78,7 @@ final class AvroJson {
         if (logical.kind().carrier == LogicalType.Carrier.COUNT) {
             out.writeString(logical.spell(AvroValues.integer(in, schema)));
         } else if (logical.kind().carrier == LogicalType.Carrier.TEXT) {
-            out.writeString(JsonText.string(in, in.zigzag()));
+            out.writeString(AsJsonReader.string(in, in.zigzag()));
         } else if (logical.kind() == LogicalType.Kind.BITS) {
             out.writeString(logical.spellBits(in.bytes, in.take(AvroValues.length(in, schema)), in.at));
         } else {
@@ -91,7 +91,7 @@ final class AvroJson {
         boolean map = schema.getType() == Schema.Type.MAP;
         for (long count = AvroValues.block(in, 1); count > 0; count = count > 1 ? count - 1 : AvroValues.block(in, 1)) {
             if (map) {
-                out.writeFieldName(JsonText.string(in, in.zigzag()));
+                out.writeFieldName(AsJsonReader.string(in, in.zigzag()));
             }
             print(in, map ? schema.getValueType() : schema.getElementType(), out, depth + 1);
         }

@@ -10,11 +10,11 @@ import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
+import dev.weir.formats.binary.AsJsonReader;
 import dev.weir.formats.binary.BinaryCursor;
 import dev.weir.formats.binary.BytesWriter;
 import dev.weir.formats.binary.CommonReader;
 import dev.weir.formats.binary.FieldReader;
-import dev.weir.formats.binary.JsonText;
 import dev.weir.formats.binary.ShapeBudget;
 import dev.weir.formats.schema.Target;
 import dev.weir.formats.value.LeafWriter;
@@ -92,7 +92,7 @@ final class AvroReaders {
     }
 
     private static FieldReader json(Schema schema, DataType shape, Target target) {
-        return new JsonText(target.writerOf(shape), (in, out) -> AvroJson.print(in, schema, out, 1));
+        return new AsJsonReader(target.writerOf(shape), (in, out) -> AvroJson.print(in, schema, out, 1));
     }
 
     private static FieldReader union(Schema union, DataType shape, Target target) {

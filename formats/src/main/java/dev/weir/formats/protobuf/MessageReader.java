@@ -53,7 +53,7 @@ final class MessageReader implements FieldReader {
             int tag = slot.field.number() << 3;
             byTag.put(tag | slot.field.kind().wireType, clearingRivals(slot, slots));
             if (slot.field.isPackable()) {
-                byTag.put(tag | Wire.DELIMITED, ProtoValues.delimited((in, position) -> {
+                byTag.put(tag | ProtoWire.DELIMITED, ProtoValues.delimited((in, position) -> {
                     while (in.at < in.end) {
                         slot.value.read(in, position);
                     }
@@ -167,14 +167,14 @@ final class MessageReader implements FieldReader {
             struct.present[position] = true;
         }
         while (in.at < in.end) {
-            int tag = Wire.tag(in);
+            int tag = ProtoWire.tag(in);
             FieldReader reader = tag >= 0 && tag < direct.length ? direct[tag] : byTag.get(tag);
             if (reader != null) {
                 CommonReader.read(reader, in, position);
             } else {
                 // Excluded or reserved, unless this throws.
                 message.field(tag, in);
-                Wire.skip(in, tag);
+                ProtoWire.skip(in, tag);
             }
         }
         for (int i = 0; i < finishers.length; i++) {

@@ -39,7 +39,7 @@ record ProtoField(
     }
 
     boolean isPackable() {
-        return label == Label.REPEATED && kind.wireType != Wire.DELIMITED;
+        return label == Label.REPEATED && kind.wireType != ProtoWire.DELIMITED;
     }
 
     /** A number that the schema has no name for is kept as its digits. */

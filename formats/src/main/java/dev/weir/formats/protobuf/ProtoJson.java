@@ -3,8 +3,8 @@ package dev.weir.formats.protobuf;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
+import dev.weir.formats.binary.AsJsonReader;
 import dev.weir.formats.binary.BinaryCursor;
-import dev.weir.formats.binary.JsonText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -56,19 +56,19 @@ final class ProtoJson {
     static Map<ProtoField, List<Integer>> locate(BinaryCursor in, ProtoMessage message) throws BadRecordException {
         Map<ProtoField, List<Integer>> found = new LinkedHashMap<>();
         while (in.at < in.end) {
-            int tag = Wire.tag(in);
+            int tag = ProtoWire.tag(in);
             ProtoField field = message.field(tag, in);
             if (field == null) {
-                Wire.skip(in, tag);
+                ProtoWire.skip(in, tag);
                 continue;
             }
             List<Integer> starts = found.computeIfAbsent(field, unused -> new ArrayList<>());
-            boolean packed = field.isPackable() && (tag & 7) == Wire.DELIMITED;
-            int outerEnd = packed ? Wire.enter(in) : in.end;
+            boolean packed = field.isPackable() && (tag & 7) == ProtoWire.DELIMITED;
+            int outerEnd = packed ? ProtoWire.enter(in) : in.end;
             for (boolean more = !packed || in.at < in.end; more; more = packed && in.at < in.end) {
                 in.countElements(1, 1);
                 starts.add(in.at);
-                Wire.skip(in, field.kind().wireType);
+                ProtoWire.skip(in, field.kind().wireType);
             }
             in.end = outerEnd;
         }
@@ -101,7 +101,7 @@ final class ProtoJson {
 
     private static void printEntry(BinaryCursor in, ProtoMessage entry, JsonGenerator out, int depth)
             throws BadRecordException, IOException {
-        int outerEnd = Wire.enter(in);
+        int outerEnd = ProtoWire.enter(in);
         Map<ProtoField, List<Integer>> found = locate(in, entry);
         ProtoField key = entry.fields.get(0);
         ProtoField value = entry.fields.get(1);
@@ -120,10 +120,10 @@ final class ProtoJson {
 
     private static void printValue(BinaryCursor in, ProtoField field, JsonGenerator out, int depth)
             throws BadRecordException, IOException {
-        JsonText.checkLength(out);
+        AsJsonReader.checkLength(out);
         switch (field.kind()) {
             case MESSAGE -> {
-                int outerEnd = Wire.enter(in);
+                int outerEnd = ProtoWire.enter(in);
                 print(in, field.messageType(), out, depth + 1);
                 in.end = outerEnd;
             }
@@ -140,7 +140,7 @@ final class ProtoJson {
 
     static String spell(BinaryCursor in, ProtoField field) throws BadRecordException {
         return switch (field.kind()) {
-            case STRING -> JsonText.string(in, in.varint());
+            case STRING -> AsJsonReader.string(in, in.varint());
             case ENUM -> field.symbol(field.kind().number(in));
             case BOOL -> Boolean.toString(in.varint() != 0);
             case UINT64, FIXED64 -> Long.toUnsignedString(field.kind().number(in));

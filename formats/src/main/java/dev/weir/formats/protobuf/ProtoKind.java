@@ -11,23 +11,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The type of a field, and its encoding. */
 enum ProtoKind {
-    DOUBLE(Wire.FIXED64, Primitive.DOUBLE),
-    FLOAT(Wire.FIXED32, Primitive.FLOAT),
-    INT32(Wire.VARINT, Primitive.INT),
-    INT64(Wire.VARINT, Primitive.BIGINT),
-    UINT32(Wire.VARINT, Primitive.BIGINT),
-    UINT64(Wire.VARINT, new DecimalType(20, 0)),
-    SINT32(Wire.VARINT, Primitive.INT),
-    SINT64(Wire.VARINT, Primitive.BIGINT),
-    FIXED32(Wire.FIXED32, Primitive.BIGINT),
-    FIXED64(Wire.FIXED64, new DecimalType(20, 0)),
-    SFIXED32(Wire.FIXED32, Primitive.INT),
-    SFIXED64(Wire.FIXED64, Primitive.BIGINT),
-    BOOL(Wire.VARINT, Primitive.BOOLEAN),
-    STRING(Wire.DELIMITED, Primitive.STRING),
-    BYTES(Wire.DELIMITED, Primitive.BINARY),
-    ENUM(Wire.VARINT, Primitive.STRING),
-    MESSAGE(Wire.DELIMITED, Primitive.STRING);
+    DOUBLE(ProtoWire.FIXED64, Primitive.DOUBLE),
+    FLOAT(ProtoWire.FIXED32, Primitive.FLOAT),
+    INT32(ProtoWire.VARINT, Primitive.INT),
+    INT64(ProtoWire.VARINT, Primitive.BIGINT),
+    UINT32(ProtoWire.VARINT, Primitive.BIGINT),
+    UINT64(ProtoWire.VARINT, new DecimalType(20, 0)),
+    SINT32(ProtoWire.VARINT, Primitive.INT),
+    SINT64(ProtoWire.VARINT, Primitive.BIGINT),
+    FIXED32(ProtoWire.FIXED32, Primitive.BIGINT),
+    FIXED64(ProtoWire.FIXED64, new DecimalType(20, 0)),
+    SFIXED32(ProtoWire.FIXED32, Primitive.INT),
+    SFIXED64(ProtoWire.FIXED64, Primitive.BIGINT),
+    BOOL(ProtoWire.VARINT, Primitive.BOOLEAN),
+    STRING(ProtoWire.DELIMITED, Primitive.STRING),
+    BYTES(ProtoWire.DELIMITED, Primitive.BINARY),
+    ENUM(ProtoWire.VARINT, Primitive.STRING),
+    MESSAGE(ProtoWire.DELIMITED, Primitive.STRING);
 
     final int wireType;
 

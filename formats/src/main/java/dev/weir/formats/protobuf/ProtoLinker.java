@@ -40,7 +40,7 @@ final class ProtoLinker {
     private static final Pattern MAP = Pattern.compile("map<\\s*(\\w+)\\s*,\\s*([\\w.]+)\\s*>");
     private static final int MAX_FILES = 1_000;
 
-    /** Files that registries know without a reference, and that the jars of Wire and of Google's common types have. */
+    /** Files that registries know without a reference, and that the jars of ProtoWire and of Google's common types have. */
     private static final Pattern BUILT_IN = Pattern.compile(
             "google/(protobuf/(any|duration|empty|field_mask|struct|timestamp|wrappers)|type/\\w+)\\.proto");
 
@@ -59,7 +59,7 @@ final class ProtoLinker {
         this.imports = imports;
     }
 
-    /** The file's top-level messages. A mistake in it is an unchecked exception, as it is from Wire's parser. */
+    /** The file's top-level messages. A mistake in it is an unchecked exception, as it is from ProtoWire's parser. */
     List<ProtoMessage> link(String name, String text) {
         List<ProtoMessage> top = load(name, text);
         pending.forEach(Runnable::run);

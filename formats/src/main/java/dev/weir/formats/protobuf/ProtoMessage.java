@@ -81,7 +81,7 @@ final class ProtoMessage {
         }
         if (field != null
                 && (tag & 7) != field.kind().wireType
-                && !(field.isPackable() && (tag & 7) == Wire.DELIMITED)) {
+                && !(field.isPackable() && (tag & 7) == ProtoWire.DELIMITED)) {
             throw in.malformed("field " + field.name() + " is not encoded as " + field.kind());
         }
         return field;
@@ -91,12 +91,12 @@ final class ProtoMessage {
     void skip(BinaryCursor in, int depth) throws BadRecordException {
         Limits.checkNesting(depth);
         while (in.at < in.end) {
-            int tag = Wire.tag(in);
+            int tag = ProtoWire.tag(in);
             ProtoField field = field(tag, in);
             if (field == null || field.message() == null) {
-                Wire.skip(in, tag);
+                ProtoWire.skip(in, tag);
             } else {
-                int outerEnd = Wire.enter(in);
+                int outerEnd = ProtoWire.enter(in);
                 field.messageType().skip(in, depth + 1);
                 in.end = outerEnd;
             }
@@ -107,8 +107,8 @@ final class ProtoMessage {
     void readParts(BinaryCursor in, long[] parts) throws BadRecordException {
         Arrays.fill(parts, 0);
         while (in.at < in.end) {
-            int tag = Wire.tag(in);
-            if ((tag & 7) != Wire.VARINT || tag >>> 3 > Math.min(parts.length, fields.size())) {
+            int tag = ProtoWire.tag(in);
+            if ((tag & 7) != ProtoWire.VARINT || tag >>> 3 > Math.min(parts.length, fields.size())) {
                 throw in.malformed("a " + fullName + " has an unknown field");
             }
             parts[(tag >>> 3) - 1] = in.varint();
@@ -125,15 +125,15 @@ final class ProtoMessage {
         BigInteger unscaled = BigInteger.ZERO;
         int scale = 0;
         while (in.at < in.end) {
-            int tag = Wire.tag(in);
+            int tag = ProtoWire.tag(in);
             field(tag, in);
-            if (tag == (1 << 3 | Wire.DELIMITED)) {
+            if (tag == (1 << 3 | ProtoWire.DELIMITED)) {
                 int from = in.take(in.varint());
                 unscaled = from == in.at ? BigInteger.ZERO : LogicalType.unscaled(in.bytes, from, in.at);
-            } else if (tag == (3 << 3 | Wire.VARINT)) {
+            } else if (tag == (3 << 3 | ProtoWire.VARINT)) {
                 scale = (int) in.varint();
             } else {
-                Wire.skip(in, tag);
+                ProtoWire.skip(in, tag);
             }
         }
         return new BigDecimal(unscaled, scale);

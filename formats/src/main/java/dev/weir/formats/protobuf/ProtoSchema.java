@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * indexes before the fields (Confluent), or by the user; failing those it is the first.
  */
 final class ProtoSchema extends BinarySchema {
-    private static final int NAME_TAG = 1 << 3 | Wire.DELIMITED;
+    private static final int NAME_TAG = 1 << 3 | ProtoWire.DELIMITED;
 
     private final List<ProtoMessage> top;
     /** By full name, and by the shorter ones that Apicurio and people use. */

@@ -6,9 +6,9 @@ import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
+import dev.weir.formats.binary.AsJsonReader;
 import dev.weir.formats.binary.CommonReader;
 import dev.weir.formats.binary.FieldReader;
-import dev.weir.formats.binary.JsonText;
 import dev.weir.formats.schema.Target;
 import dev.weir.formats.value.LeafWriter;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ final class ProtoValues {
 
     static FieldReader delimited(FieldReader body) {
         return (in, position) -> {
-            int outerEnd = Wire.enter(in);
+            int outerEnd = ProtoWire.enter(in);
             body.read(in, position);
             in.end = outerEnd;
         };
@@ -47,7 +47,7 @@ final class ProtoValues {
                 yield (in, position) -> writer.decimal(position, message.readDecimal(in));
             }
             case FIELDS, JSON ->
-                new JsonText(target.writerOf(shape), (in, out) -> ProtoJson.print(in, message, out, 1));
+                new AsJsonReader(target.writerOf(shape), (in, out) -> ProtoJson.print(in, message, out, 1));
             case WRAPPER ->
                 new MessageReader(message, null, List.of(MessageReader.slot(message.fields.get(0), shape, target)));
             case TIMESTAMP, DURATION, DATE -> time(message, shape, target);

@@ -72,7 +72,7 @@ public final class EditDistance {
     }
 
     private static byte[] bytes(String text) {
-        byte[] bytes = Utf8.bytes(text);
+        byte[] bytes = StringBytes.bytes(text);
         if (bytes.length > MAX_BYTES) {
             throw new WeirException(
                     "a distance is measured between strings of up to " + MAX_BYTES + " bytes; shorten them with left");

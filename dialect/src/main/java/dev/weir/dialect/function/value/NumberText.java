@@ -55,7 +55,7 @@ public final class NumberText {
             return "";
         }
         byte[] bytes = HexFormat.of().parseHex(text);
-        return Utf8.text(
+        return StringBytes.text(
                 bytes, bytes.length, "unhex gives a string, and these bytes are not UTF-8; from_hex gives a binary");
     }
 

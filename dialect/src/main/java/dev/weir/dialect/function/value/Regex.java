@@ -90,7 +90,7 @@ public final class Regex {
         if (position < 1) {
             throw new WeirException("regexp_match_count counts positions from 1, not " + position);
         }
-        byte[] bytes = Utf8.bytes(text);
+        byte[] bytes = StringBytes.bytes(text);
         Matcher match = pattern.matcher(bytes);
         int count = 0;
         for (int at = (int) Math.min(position - 1, bytes.length); at <= bytes.length && match.find(at); count++) {

@@ -25,8 +25,8 @@ public final class Strings {
         if (length < 0) {
             return null;
         }
-        byte[] bytes = Utf8.bytes(text);
-        byte[] fill = Utf8.bytes(padding);
+        byte[] bytes = StringBytes.bytes(text);
+        byte[] fill = StringBytes.bytes(padding);
         if (length > MAX_BYTES && fill.length > 0) {
             throw new WeirException("a string cannot be padded to " + length + " bytes; the limit is 1 GB");
         }
@@ -37,7 +37,7 @@ public final class Strings {
         for (int i = 0; i < added; i++) {
             result[(left ? 0 : kept) + i] = fill[i % fill.length];
         }
-        return Utf8.text(
+        return StringBytes.text(
                 result,
                 result.length,
                 "lpad and rpad count bytes, and would cut a character in two; use left, repeat and length, which count characters");
@@ -45,17 +45,17 @@ public final class Strings {
 
     /** As much of a string as Impala's {@code appx_median} keeps. */
     public static String sample(String text) {
-        byte[] bytes = Utf8.bytes(text);
-        return Utf8.text(
+        byte[] bytes = StringBytes.bytes(text);
+        return StringBytes.text(
                 bytes,
                 Math.min(bytes.length, SAMPLE_BYTES),
                 "appx_median keeps " + SAMPLE_BYTES + " bytes of text, and would cut a character in two; use median");
     }
 
     public static String translate(String text, String from, String to) {
-        byte[] bytes = Utf8.bytes(text);
-        byte[] sources = Utf8.bytes(from);
-        byte[] targets = Utf8.bytes(to);
+        byte[] bytes = StringBytes.bytes(text);
+        byte[] sources = StringBytes.bytes(from);
+        byte[] targets = StringBytes.bytes(to);
         int length = 0;
         for (byte next : bytes) {
             int index = 0;
@@ -66,7 +66,7 @@ public final class Strings {
                 bytes[length++] = index == sources.length ? next : targets[index];
             }
         }
-        return Utf8.text(bytes, length, "translate maps bytes, and would break a character; use replace");
+        return StringBytes.text(bytes, length, "translate maps bytes, and would break a character; use replace");
     }
 
     /** @param number from 1, or from the end at -1 */
@@ -142,7 +142,7 @@ public final class Strings {
         }
         return text.length() % 4 != 0
                 ? null
-                : Utf8.text(
+                : StringBytes.text(
                         bytes,
                         bytes.length,
                         "base64decode gives a string, and these bytes are not UTF-8; from_base64 gives a binary");

@@ -7,8 +7,8 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /** For the functions that work on a string's bytes. Impala's strings hold any bytes, and those here only UTF-8. */
-public final class Utf8 {
-    private Utf8() {}
+public final class StringBytes {
+    private StringBytes() {}
 
     public static byte[] bytes(String text) {
         return text.getBytes(UTF_8);

@@ -4,13 +4,13 @@ import dev.weir.formats.BadRecordException;
 import dev.weir.formats.binary.BinaryCursor;
 
 /** The wire format: each field is a tag, {@code number << 3 | wireType}, and a value. */
-final class Wire {
+final class ProtoWire {
     static final int VARINT = 0;
     static final int FIXED64 = 1;
     static final int DELIMITED = 2;
     static final int FIXED32 = 5;
 
-    private Wire() {}
+    private ProtoWire() {}
 
     static int tag(BinaryCursor in) throws BadRecordException {
         long tag = in.varint();

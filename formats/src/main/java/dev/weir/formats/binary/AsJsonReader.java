@@ -13,7 +13,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 
 /** Keeps a part of a record as JSON in a text column. */
-public final class JsonText implements FieldReader {
+public final class AsJsonReader implements FieldReader {
     private static final JsonFactory JSON = new JsonFactory();
 
     /** Steps past one value, and writes it. */
@@ -25,7 +25,7 @@ public final class JsonText implements FieldReader {
     private final Printer printer;
     private final StringWriter text = new StringWriter();
 
-    public JsonText(LeafWriter writer, Printer printer) {
+    public AsJsonReader(LeafWriter writer, Printer printer) {
         this.writer = writer;
         this.printer = printer;
     }
