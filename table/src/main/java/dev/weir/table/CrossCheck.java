@@ -34,9 +34,7 @@ public final class CrossCheck {
     /** The new files hold the rows of these, each of which is then given to {@link #addInput}. */
     public static CrossCheck sameRowsAs(List<DataFile> inputs) {
         // Other writers' statistics are not trusted.
-        return new CrossCheck(
-                inputs.stream().mapToLong(DataFile::rows).sum(),
-                inputs.stream().allMatch(file -> file.foreign() == null));
+        return new CrossCheck(DataFile.rows(inputs), inputs.stream().allMatch(file -> file.foreign() == null));
     }
 
     public synchronized void addInput(ParquetFile file) {

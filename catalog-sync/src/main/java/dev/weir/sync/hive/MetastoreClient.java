@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TApplicationException;
@@ -85,6 +86,19 @@ final class MetastoreClient implements Closeable {
                     "the metastore at " + open.uri() + " did not answer when asked to " + what + ": " + describe(e), e);
         } catch (TException e) {
             throw refused(what, e);
+        }
+    }
+
+    /** Returns false if the name is taken. */
+    boolean create(String what, Command command) throws IOException {
+        try {
+            write("create " + what, command);
+            return true;
+        } catch (WeirException e) {
+            if (e.getCause() instanceof AlreadyExistsException) {
+                return false;
+            }
+            throw e;
         }
     }
 

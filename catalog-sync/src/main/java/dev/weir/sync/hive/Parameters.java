@@ -36,7 +36,9 @@ final class Parameters {
     static Map<String, String> of(Placement placement, Map<String, String> listed) {
         Partition partition = placement.partition();
         Map<String, String> parameters = new HashMap<>(listed);
-        parameters.putAll(statistics(partition));
+        parameters.put(ROWS, Long.toString(partition.rows()));
+        parameters.put(FILES, Integer.toString(partition.files().size()));
+        parameters.put(BYTES, Long.toString(partition.bytes()));
         parameters.put(COMMIT, Long.toString(partition.changedAt()));
         if (placement.complete()) {
             parameters.put(COMPLETE, "true");
@@ -56,16 +58,6 @@ final class Parameters {
                             || key.startsWith("spark.sql.statistics."));
         }
         return parameters;
-    }
-
-    static Map<String, String> statistics(Partition partition) {
-        return Map.of(
-                ROWS,
-                Long.toString(partition.rows()),
-                FILES,
-                Integer.toString(partition.files().size()),
-                BYTES,
-                Long.toString(partition.bytes()));
     }
 
     static long number(Map<String, String> parameters, String key) {

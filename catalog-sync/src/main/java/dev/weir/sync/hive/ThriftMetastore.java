@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
-import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
 import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
@@ -45,7 +44,7 @@ public final class ThriftMetastore implements Metastore {
 
     /** Stops the server from listing the directory and replacing exact statistics. */
     private static EnvironmentContext keepStatistics() {
-        return new EnvironmentContext(Map.of("DO_NOT_UPDATE_STATS", "true"));
+        return new EnvironmentContext(new HashMap<>(Map.of("DO_NOT_UPDATE_STATS", "true")));
     }
 
     @Override
@@ -70,23 +69,11 @@ public final class ThriftMetastore implements Metastore {
         table.setOwner(client.options().user());
         String database = table.getDbName();
         if (client.find("read database " + database, thrift -> thrift.get_database(database)) == null) {
-            client.write("create database " + database, thrift -> {
-                try {
-                    thrift.create_database(new Database(database, null, databaseLocation, Map.of()));
-                } catch (AlreadyExistsException raced) {
-                    // Made for another table meanwhile.
-                }
-            });
+            client.create(
+                    "database " + database,
+                    thrift -> thrift.create_database(new Database(database, null, databaseLocation, Map.of())));
         }
-        try {
-            client.write("create table " + HiveSchema.nameOf(table), thrift -> thrift.create_table(table));
-            return true;
-        } catch (WeirException e) {
-            if (e.getCause() instanceof AlreadyExistsException) {
-                return false;
-            }
-            throw e;
-        }
+        return client.create("table " + HiveSchema.nameOf(table), thrift -> thrift.create_table(table));
     }
 
     @Override
@@ -116,8 +103,7 @@ public final class ThriftMetastore implements Metastore {
             return createIfAbsent(next, "");
         }
         next.setOwner(listed.getOwner());
-        EnvironmentContext context =
-                new EnvironmentContext(new HashMap<>(keepStatistics().getProperties()));
+        EnvironmentContext context = keepStatistics();
         String expected = listed.getParameters().get(ICEBERG_METADATA);
         if (expected != null) {
             // Servers from 2.3.10 and 4.0 on compare it as they write. Others pass it over.

@@ -1,6 +1,7 @@
 package dev.weir.sync.verify;
 
 import dev.weir.base.WeirException;
+import dev.weir.columnar.type.StructType;
 import dev.weir.sync.catalog.Listing;
 import dev.weir.sync.hive.ListedTables;
 import dev.weir.sync.reconcile.Reconciler;
@@ -84,16 +85,12 @@ public final class Verifier {
         Listing listed = metastore == null ? null : metastore.read(table.name());
         if (metastore != null && listed == null) {
             found.put("/", List.of("the table is not in the metastore; run weir sync --once"));
-        } else if (listed != null
-                && !(listed.columns().toString().equals(definition.dataColumns().toString())
-                        && CatalogLimits.listable(listed.partitionColumns())
-                                .toString()
-                                .equals(CatalogLimits.listable(definition.partitionColumns())
-                                        .toString()))) {
-            found.put(
-                    "/",
-                    List.of("the metastore has the columns " + listed.columns() + " by " + listed.partitionColumns()
-                            + ", and the ledger " + definition.dataColumns() + " by " + definition.partitionColumns()));
+        } else if (listed != null) {
+            String there = spell(listed.columns(), listed.partitionColumns());
+            String here = spell(definition.dataColumns(), definition.partitionColumns());
+            if (!there.equals(here)) {
+                found.put("/", List.of("the metastore has the columns " + there + ", and the ledger " + here));
+            }
         }
         Set<String> paths = new TreeSet<>();
         snapshot.partitions().forEach(partition -> paths.add(partition.path()));
@@ -121,6 +118,10 @@ public final class Verifier {
             }
         }
         return found;
+    }
+
+    private static String spell(StructType data, StructType partitions) {
+        return data + " by " + CatalogLimits.listable(partitions);
     }
 
     private List<String> check(Snapshot snapshot, Partition partition, @Nullable Listing listed, boolean unsettled)

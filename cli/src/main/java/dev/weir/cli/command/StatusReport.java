@@ -61,7 +61,8 @@ record StatusReport(
                                 + " ago");
         line.accept(
                 "rows",
-                Text.count(files.rows()) + " in " + Text.count(files.partitions(), "partition")
+                Text.count(files.totals().rows()) + " in "
+                        + Text.count(files.totals().partitions(), "partition")
                         + (rewriting == 0 ? "" : ", " + rewriting + " under rewrite"));
         line.accept(
                 "dead letters",
@@ -69,7 +70,8 @@ record StatusReport(
                         + (head.tombstones() == 0 ? "" : ", and " + Text.count(head.tombstones(), "tombstone")));
         line.accept(
                 "files",
-                Text.count(files.files()) + ", " + Text.bytes(files.bytes())
+                Text.count(files.totals().files()) + ", "
+                        + Text.bytes(files.totals().bytes())
                         + (files.smallFiles() == 0
                                 ? ""
                                 : "; compaction could merge away " + Text.count(files.smallFiles())));
@@ -101,10 +103,10 @@ record StatusReport(
                         files.appendedMillis() == 0
                                 ? null
                                 : Instant.ofEpochMilli(files.appendedMillis()).toString())
-                .put("rows", files.rows())
-                .put("partitions", files.partitions())
-                .put("files", files.files())
-                .put("bytes", files.bytes())
+                .put("rows", files.totals().rows())
+                .put("partitions", files.totals().partitions())
+                .put("files", files.totals().files())
+                .put("bytes", files.totals().bytes())
                 .put("small_files", files.smallFiles())
                 .put("partitions_under_rewrite", rewriting)
                 .put("dead_letters", head.deadLetterCount())

@@ -1,8 +1,11 @@
 package dev.weir.cli.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.dialect.function.value.EditDistance;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.stream.IntStream;
+import java.util.Locale;
 
 /** Finds what a misspelt name was meant to be. */
 public final class Spelling {
@@ -18,15 +21,6 @@ public final class Spelling {
     }
 
     private static int distance(String typed, String name) {
-        int[] costs = IntStream.rangeClosed(0, name.length()).toArray();
-        for (int i = 0; i < typed.length(); i++) {
-            int diagonal = costs[0]++;
-            for (int j = 0; j < name.length(); j++) {
-                int replaced = diagonal + (Character.toLowerCase(typed.charAt(i)) == name.charAt(j) ? 0 : 1);
-                diagonal = costs[j + 1];
-                costs[j + 1] = Math.min(replaced, Math.min(costs[j], diagonal) + 1);
-            }
-        }
-        return costs[name.length()];
+        return EditDistance.withSwaps(typed.toLowerCase(Locale.ROOT).getBytes(UTF_8), name.getBytes(UTF_8));
     }
 }

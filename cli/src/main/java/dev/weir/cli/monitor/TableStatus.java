@@ -10,8 +10,8 @@ import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.Totals;
 import java.util.List;
-import java.util.stream.LongStream;
 
 /**
  * A table's files, in sum.
@@ -20,15 +20,7 @@ import java.util.stream.LongStream;
  * @param histogram the count of files below each of {@link #SIZE_BOUNDS}
  * @param appendedMillis when rows last came, or 0
  */
-public record TableStatus(
-        TableName name,
-        long partitions,
-        long files,
-        long rows,
-        long bytes,
-        long smallFiles,
-        long[] histogram,
-        long appendedMillis) {
+public record TableStatus(TableName name, Totals totals, long smallFiles, long[] histogram, long appendedMillis) {
     public static final List<Long> SIZE_BOUNDS = List.of(1L << 20, 8L << 20, 32L << 20, 128L << 20, Long.MAX_VALUE);
 
     public static TableStatus of(TableSettings settings, Snapshot snapshot) {
@@ -50,10 +42,7 @@ public record TableStatus(
         }
         return new TableStatus(
                 settings.name(),
-                partitions.size(),
-                LongStream.of(histogram).sum(),
-                partitions.stream().mapToLong(Partition::rows).sum(),
-                partitions.stream().mapToLong(Partition::bytes).sum(),
+                Totals.of(partitions),
                 small,
                 histogram,
                 partitions.stream()

@@ -36,9 +36,15 @@ public final class WarehouseGauges {
         this.settings = settings;
         BiFunction<String, String, MultiGauge> gauge = (name, description) ->
                 MultiGauge.builder(name).description(description).register(meters);
-        tableGauges.put(gauge.apply("weir.table.rows", "Live rows"), TableStatus::rows);
-        tableGauges.put(gauge.apply("weir.table.files", "Live files"), TableStatus::files);
-        tableGauges.put(gauge.apply("weir.table.size.bytes", "Bytes of live files"), TableStatus::bytes);
+        tableGauges.put(
+                gauge.apply("weir.table.rows", "Live rows"),
+                table -> table.totals().rows());
+        tableGauges.put(
+                gauge.apply("weir.table.files", "Live files"),
+                table -> table.totals().files());
+        tableGauges.put(
+                gauge.apply("weir.table.size.bytes", "Bytes of live files"),
+                table -> table.totals().bytes());
         tableGauges.put(
                 gauge.apply("weir.table.small.files", "Files that compaction could merge away"),
                 TableStatus::smallFiles);

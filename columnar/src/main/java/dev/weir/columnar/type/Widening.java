@@ -98,7 +98,7 @@ public final class Widening {
                 || (DIGITS.containsKey(type) && type != Primitive.BIGINT);
     }
 
-    private static @Nullable DecimalType asDecimal(DataType type) {
+    public static @Nullable DecimalType asDecimal(DataType type) {
         Integer digits = DIGITS.get(type);
         return digits != null ? new DecimalType(digits, 0) : type instanceof DecimalType decimal ? decimal : null;
     }

@@ -112,7 +112,7 @@ final class Conditions {
     private List<String> constants(Expression column, List<Expression> constants) {
         List<Typed> operands = inScan.translate(
                 Stream.concat(Stream.of(column), constants.stream()).toList());
-        return inScan.analysis.functions.comparable(operands).stream()
+        return inScan.analysis.functions.predicates.comparable(operands).stream()
                 .skip(1)
                 .map(Typed::sql)
                 .toList();

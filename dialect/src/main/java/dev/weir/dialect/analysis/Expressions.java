@@ -102,9 +102,9 @@ final class Expressions {
         } else if (expression instanceof Like it) {
             return like(it);
         } else if (expression instanceof Expression.Between it) {
-            return functions.between(translate(it.value()), translate(it.low()), translate(it.high()));
+            return functions.predicates.between(translate(it.value()), translate(it.low()), translate(it.high()));
         } else if (expression instanceof Expression.In it) {
-            return functions.in(translate(it.value()), translate(it.candidates()));
+            return functions.predicates.in(translate(it.value()), translate(it.candidates()));
         } else if (expression instanceof Case it) {
             return caseOf(it);
         } else if (expression instanceof Cast it) {
@@ -228,14 +228,14 @@ final class Expressions {
         Typed pattern = translate(like.pattern());
         return like.escape() == null
                 ? functions.binary(like.operator(), value, pattern)
-                : functions.like(like.operator(), value, pattern, translate(like.escape()));
+                : functions.predicates.like(like.operator(), value, pattern, translate(like.escape()));
     }
 
     private Typed caseOf(Case choice) {
         List<Typed> results = new ArrayList<>(translate(choice.thens()));
         Typed otherwise = optional(choice.otherwise());
-        Typed result = functions.caseOf(
-                optional(choice.subject()), translate(choice.whens()), List.copyOf(results), otherwise);
+        Typed result = functions.predicates.caseOf(
+                optional(choice.subject()), "=", translate(choice.whens()), List.copyOf(results), otherwise);
         if (otherwise != null) {
             results.add(otherwise);
         }
@@ -249,17 +249,19 @@ final class Expressions {
     private Typed cast(Cast cast) {
         Typed value = translate(cast.value());
         if (cast.format() != null) {
-            return functions.cast(value, cast.type().required(), cast.format());
+            return functions.casts.formatted(value, cast.type().required(), cast.format());
         }
         DataType type = cast.type().type();
         if (type == null) {
             return foreignCast(cast.orNull() ? "TRY_CAST" : "CAST", value, cast.type());
         }
-        return cast.orNull() ? functions.tryCast(value, type) : functions.cast(value, type);
+        return cast.orNull() ? functions.casts.lenient(value, type) : functions.cast(value, type);
     }
 
     private Typed typedText(TypeName type, Typed text) {
-        return type.type() == null ? foreignCast("CAST", text, type) : functions.coerce(text, SqlType.of(type.type()));
+        return type.type() == null
+                ? foreignCast("CAST", text, type)
+                : functions.casts.implicit(text, SqlType.of(type.type()));
     }
 
     private Typed foreignCast(String cast, Typed value, TypeName type) {

@@ -112,7 +112,7 @@ record NestedValues(Expressions expressions, Functions functions) {
     private Typed array(List<Typed> elements) {
         SqlType common = elements.isEmpty() ? SqlType.NULL : functions.commonType(elements);
         String sql = elements.stream()
-                .map(element -> functions.coerce(element, common).sql())
+                .map(element -> functions.casts.implicit(element, common).sql())
                 .collect(joining(", ", "[", "]"));
         return Typed.of(
                 sql, common.dataType() == null ? SqlType.UNKNOWN : SqlType.of(new ArrayType(common.dataType())));
@@ -120,7 +120,7 @@ record NestedValues(Expressions expressions, Functions functions) {
 
     Typed part(Expression expression) {
         Typed value = expressions.translate(expression);
-        return functions.coerce(value, LooseTypes.settled(value.type(), expressions.analysis.loose.has(value)));
+        return functions.casts.implicit(value, LooseTypes.settled(value.type(), expressions.analysis.loose.has(value)));
     }
 
     private String end(@Nullable Expression end) {

@@ -102,7 +102,8 @@ record Queries(Analysis analysis) {
         String sql = rows.stream()
                 .map(row -> IntStream.range(0, row.size())
                         .mapToObj(i -> analysis.functions
-                                .coerce(row.get(i), columns.get(i).type())
+                                .casts
+                                .implicit(row.get(i), columns.get(i).type())
                                 .sql())
                         .collect(joining(", ", "(", ")")))
                 .collect(joining(", ", "VALUES ", ""));
@@ -171,7 +172,8 @@ record Queries(Analysis analysis) {
     private String converted(Rows rows, List<Rows.Output> columns, List<Integer> layout) {
         String values = IntStream.range(0, columns.size())
                 .mapToObj(i -> analysis.functions
-                        .coerce(value(rows, layout, i), columns.get(i).type())
+                        .casts
+                        .implicit(value(rows, layout, i), columns.get(i).type())
                         .sql())
                 .collect(joining(", "));
         String names = positions(rows).stream().map(i -> "c" + i).collect(joining(", "));

@@ -8,17 +8,7 @@ import dev.weir.dialect.tree.Expression;
 import java.util.List;
 
 /** The tables of an UPDATE, DELETE or MERGE, against which its other clauses are translated. */
-public final class Sources {
-    private final Analysis analysis;
-    private final Names outer;
-    private final From from;
-
-    Sources(Analysis analysis, Names outer, From from) {
-        this.analysis = analysis;
-        this.outer = outer;
-        this.from = from;
-    }
-
+public record Sources(Analysis analysis, Names outer, From from) {
     /** As it follows the word FROM. */
     public String sql() {
         return from.sql();

@@ -37,7 +37,7 @@ record Subqueries(Expressions expressions, Analysis analysis) {
         StringJoiner left = new StringJoiner(", ", "(", ")");
         StringJoiner right = new StringJoiner(", ");
         for (int i = 0; i < values.size(); i++) {
-            List<Typed> pair = analysis.functions.comparable(
+            List<Typed> pair = analysis.functions.predicates.comparable(
                     List.of(values.get(i), from.frame().star().get(i).value()));
             left.add(pair.get(0).sql());
             right.add(pair.get(1).sql());

@@ -8,6 +8,7 @@ import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.analysis.Analyzer;
 import dev.weir.dialect.function.DuckSql;
+import dev.weir.dialect.function.EngineMessages;
 import dev.weir.dialect.function.Functions;
 import dev.weir.dialect.function.Typed;
 import dev.weir.dialect.parse.Parser;
@@ -113,7 +114,7 @@ public final class ExpressionEngine implements AutoCloseable {
 
     /** Without the excerpt, which would show DuckDB's SQL and not the user's. */
     static String message(SQLException e) {
-        return Functions.explain(String.valueOf(e.getMessage())).replaceFirst("(?s)\\s*LINE \\d+:.*", "");
+        return EngineMessages.reworded(String.valueOf(e.getMessage())).replaceFirst("(?s)\\s*LINE \\d+:.*", "");
     }
 
     @Override

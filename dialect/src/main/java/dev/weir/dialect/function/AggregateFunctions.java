@@ -124,7 +124,7 @@ final class AggregateFunctions {
                 ? call.java(
                         "sample",
                         SqlType.STRING,
-                        List.of(call.functions().coerce(median, SqlType.STRING)),
+                        List.of(call.functions().casts.implicit(median, SqlType.STRING)),
                         row -> Strings.sample(row.text(0)))
                 : median;
     }
@@ -164,7 +164,7 @@ final class AggregateFunctions {
     }
 
     private static Typed concatenation(Invocation call) {
-        Typed value = call.functions().coerce(call.get(0), SqlType.STRING);
+        Typed value = call.functions().casts.implicit(call.get(0), SqlType.STRING);
         if (call.size() == 1 || call.written().arguments().get(1).type().isNull()) {
             return Typed.of(call.call().write("string_agg", value.sql() + ", ', '"), SqlType.STRING);
         }

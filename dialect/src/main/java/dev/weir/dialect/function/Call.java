@@ -17,10 +17,6 @@ public record Call(
         String filter,
         String window) {
 
-    public static Call of(String name, List<Typed> arguments) {
-        return new Call(name, arguments, false, false, "", "", "");
-    }
-
     Call with(String newName, List<Typed> newArguments) {
         return new Call(newName, newArguments, distinct, ignoreNulls, orderBy, filter, window);
     }

@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Conversions, written and implicit. One that Impala does not have is DuckDB's. */
-record Casts(JavaFunctions java) {
+public record Casts(JavaFunctions java) {
     private static final String CAST = "CAST($1 AS $T)";
     private static final String INTEGER = "\\s*[-+]?\\d+\\s*";
     private static final String FINITE = "\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*";
@@ -38,7 +38,7 @@ record Casts(JavaFunctions java) {
     }
 
     /** A literal stays one, so that it can be told from a column. */
-    Typed implicit(Typed value, SqlType type) {
+    public Typed implicit(Typed value, SqlType type) {
         DataType to = type.dataType();
         if (to == null || value.type().equals(type)) {
             return value;
@@ -96,7 +96,7 @@ record Casts(JavaFunctions java) {
     }
 
     /** {@code CAST ... FORMAT}. */
-    Typed formatted(Typed operand, DataType to, String format) {
+    public Typed formatted(Typed operand, DataType to, String format) {
         Typed value = adopt(operand);
         SqlType from = value.type();
         if (from.isNull()) {
@@ -126,7 +126,7 @@ record Casts(JavaFunctions java) {
     }
 
     /** {@code TRY_CAST}, which is DuckDB's. */
-    Typed lenient(Typed value, DataType to) {
+    public Typed lenient(Typed value, DataType to) {
         Typed cast = fill(to, "TRY_CAST($1 AS $T)", value);
         return to instanceof CharType text ? cut(cast, text) : cast;
     }

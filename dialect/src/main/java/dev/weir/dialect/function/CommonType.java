@@ -1,9 +1,9 @@
 package dev.weir.dialect.function;
 
 import dev.weir.columnar.type.CharType;
-import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.Widening;
 import java.util.List;
 
 /** The type to which Impala converts values that meet in a comparison, a CASE or a UNION. */
@@ -61,16 +61,11 @@ final class CommonType {
 
     /** The decimal that a number counts as when it meets one. */
     static DecimalType decimal(SqlType number) {
-        DataType type = number.dataType();
-        return switch (type instanceof Primitive primitive ? primitive : Primitive.STRING) {
-            case TINYINT -> new DecimalType(3, 0);
-            case SMALLINT -> new DecimalType(5, 0);
-            case INT -> new DecimalType(10, 0);
-            case BIGINT -> new DecimalType(19, 0);
-            case FLOAT -> new DecimalType(38, 9);
-            case DOUBLE -> new DecimalType(38, 17);
-            default -> type instanceof DecimalType decimal ? decimal : new DecimalType(1, 0);
-        };
+        DecimalType exact = number.dataType() == null ? null : Widening.asDecimal(number.dataType());
+        if (number.isFloating()) {
+            return new DecimalType(DecimalType.MAX_PRECISION, number.is(Primitive.FLOAT) ? 9 : 17);
+        }
+        return exact == null ? new DecimalType(1, 0) : exact;
     }
 
     private static DecimalType holding(DecimalType a, DecimalType b) {

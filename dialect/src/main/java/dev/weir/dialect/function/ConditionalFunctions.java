@@ -23,7 +23,7 @@ final class ConditionalFunctions {
                 ConditionalFunctions::decode);
         table.rule("nullif(any, any) same", call -> {
             Typed value = unify(call, List.of(call.get(0))).get(0);
-            List<Typed> compared = call.functions().comparable(call.arguments());
+            List<Typed> compared = call.functions().predicates.comparable(call.arguments());
             // Where the comparison converts the value, the result is still the value as it came.
             return compared.get(0).sql().equals(value.sql())
                     ? fill(value.type(), "CASE WHEN $1 IS DISTINCT FROM $2 THEN $1 END", value, compared.get(1))
@@ -53,7 +53,7 @@ final class ConditionalFunctions {
 
     private static Typed choose(Invocation call, Typed condition) {
         List<Typed> results = unify(call, call.arguments().subList(1, 3));
-        return call.functions().caseOf(null, List.of(condition), results.subList(0, 1), results.get(1));
+        return call.functions().predicates.caseOf(null, "=", List.of(condition), results.subList(0, 1), results.get(1));
     }
 
     private static Typed coalesce(Invocation call) {

@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Rewords DuckDB's errors for someone who did not write its SQL. */
-final class EngineMessages {
+public final class EngineMessages {
     private static final Pattern JAVA_FAILURE = Pattern.compile("(?s)WeirException: (.*?)(?:\\R\\s+at .*)?$");
     private static final Pattern NO_FUNCTION =
             Pattern.compile("Catalog Error: Scalar Function with name (\\S+) does not exist!\\s*");
@@ -15,7 +15,7 @@ final class EngineMessages {
 
     private EngineMessages() {}
 
-    static String reworded(String message) {
+    public static String reworded(String message) {
         Matcher failure = JAVA_FAILURE.matcher(message);
         if (failure.find()) {
             return failure.group(1);

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes Impala's operators and calls as DuckDB's SQL, for one DuckDB database. What Impala has no meaning for, by its name
@@ -22,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Functions {
     final JavaFunctions java = new JavaFunctions();
-    final Casts casts = new Casts(java);
+    public final Casts casts = new Casts(java);
     final Arithmetic arithmetic = new Arithmetic(casts, java);
-    final Predicates predicates = new Predicates(casts);
+    public final Predicates predicates = new Predicates(casts);
     private final UnaryOperator<String> probe;
 
     /** @param probe gives DuckDB's type for an expression that reads no column, or throws a {@link WeirException} */
@@ -41,17 +40,12 @@ public final class Functions {
         }
     }
 
-    /** DuckDB's error message, as users are to see it. */
-    public static String explain(String message) {
-        return EngineMessages.reworded(message);
-    }
-
     public static boolean isAggregate(String name) {
         return AggregateFunctions.NAMES.contains(name.toLowerCase(Locale.ROOT));
     }
 
     public Typed call(String name, List<Typed> arguments) {
-        return call(Call.of(name, arguments));
+        return call(new Call(name, arguments, false, false, "", "", ""));
     }
 
     public Typed call(Call written) {
@@ -214,27 +208,6 @@ public final class Functions {
                 typeOf(List.of(left, right), true, samples -> String.join(infix, samples)));
     }
 
-    public Typed like(String operator, Typed value, Typed pattern, Typed escape) {
-        return predicates.like(operator.toUpperCase(Locale.ROOT), value, pattern, escape);
-    }
-
-    public Typed between(Typed value, Typed low, Typed high) {
-        return predicates.between(value, low, high);
-    }
-
-    public Typed in(Typed value, List<Typed> candidates) {
-        return predicates.in(value, candidates);
-    }
-
-    /** The operands as {@code =} would convert them. */
-    public List<Typed> comparable(List<Typed> operands) {
-        return predicates.comparable(operands);
-    }
-
-    public Typed caseOf(@Nullable Typed subject, List<Typed> whens, List<Typed> thens, @Nullable Typed otherwise) {
-        return predicates.caseOf(subject, "=", whens, thens, otherwise);
-    }
-
     /** Refuses what is not boolean. */
     public Typed condition(Typed value) {
         return predicates.condition(value);
@@ -263,14 +236,6 @@ public final class Functions {
         return casts.explicit(value, type);
     }
 
-    public Typed cast(Typed value, DataType type, String format) {
-        return casts.formatted(value, type, format);
-    }
-
-    public Typed tryCast(Typed value, DataType type) {
-        return casts.lenient(value, type);
-    }
-
     /** For a column of a UNION or of VALUES. */
     public SqlType commonType(List<Typed> operands) {
         List<Typed> values = operands.stream().map(Casts::adopt).toList();
@@ -284,11 +249,6 @@ public final class Functions {
                     + values.stream().map(Typed::type).distinct().toList() + "; CAST them to one");
         }
         return common;
-    }
-
-    /** An implicit conversion. */
-    public Typed coerce(Typed value, SqlType type) {
-        return casts.implicit(value, type);
     }
 
     /** A column of a query's result: a {@code char(n)} is padded. */

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Comparisons, pattern matching and CASE. */
-record Predicates(Casts casts) {
+public record Predicates(Casts casts) {
 
     Typed condition(Typed value) {
         SqlType type = value.type();
@@ -21,7 +21,7 @@ record Predicates(Casts casts) {
     }
 
     /** Integers and decimals stay as they are: DuckDB compares them exactly, and skips row groups by a bare column. */
-    List<Typed> comparable(List<Typed> operands) {
+    public List<Typed> comparable(List<Typed> operands) {
         List<Typed> values = operands.stream().map(Casts::adopt).toList();
         SqlType common = CommonType.of(values);
         if (common.dataType() == null
@@ -62,7 +62,7 @@ record Predicates(Casts casts) {
                 operands);
     }
 
-    Typed between(Typed value, Typed low, Typed high) {
+    public Typed between(Typed value, Typed low, Typed high) {
         List<Typed> operands = comparable(List.of(value, low, high));
         boolean nanMatters = mayBeNan(high) && operands.get(2).type().isFloating();
         return fill(
@@ -71,7 +71,7 @@ record Predicates(Casts casts) {
                 operands);
     }
 
-    Typed in(Typed value, List<Typed> candidates) {
+    public Typed in(Typed value, List<Typed> candidates) {
         List<Typed> operands = comparable(prepend(value, candidates));
         String test = "$1 IN (" + Template.each("%s", 2, operands.size(), ", ") + ")";
         boolean nanMatters = mayBeNan(value) && candidates.stream().anyMatch(Predicates::mayBeNan);
@@ -79,7 +79,7 @@ record Predicates(Casts casts) {
     }
 
     /** @param operator LIKE or ILIKE */
-    Typed like(String operator, Typed value, Typed pattern, @Nullable Typed escape) {
+    public Typed like(String operator, Typed value, Typed pattern, @Nullable Typed escape) {
         // DuckDB turns a pattern into a plain search only if it has no ESCAPE.
         boolean plain = escape == null && pattern.constant() instanceof String text && text.indexOf('\\') < 0;
         return fill(
@@ -100,7 +100,7 @@ record Predicates(Casts casts) {
     }
 
     /** @param equality how a subject is compared with each of {@code whens} */
-    Typed caseOf(
+    public Typed caseOf(
             @Nullable Typed subject, String equality, List<Typed> whens, List<Typed> thens, @Nullable Typed otherwise) {
         List<Typed> results = unify(prepend(otherwise == null ? Typed.NULL : otherwise, thens));
         List<Typed> tests =

@@ -92,7 +92,7 @@ public record SqlType(Kind kind, @Nullable DataType dataType, String foreign) {
     }
 
     boolean isFloating() {
-        return dataType == Primitive.FLOAT || dataType == Primitive.DOUBLE;
+        return dataType != null && dataType.isFloating();
     }
 
     boolean isNumber() {

@@ -89,7 +89,7 @@ final class StringFunctions {
     /** Impala joins only text. A boolean, a double or a time is spelled as DuckDB spells it. */
     private static Typed part(Invocation call, Typed value, boolean binary) {
         return binary || value.type().isText() || value.type().isDecimal()
-                ? call.functions().coerce(value, binary ? SqlType.BINARY : SqlType.STRING)
+                ? call.functions().casts.implicit(value, binary ? SqlType.BINARY : SqlType.STRING)
                 : fill(SqlType.STRING, "CAST($1 AS VARCHAR)", value);
     }
 
@@ -140,7 +140,7 @@ final class StringFunctions {
         table.sql("levenshtein|le_dst(string, string) int; Distances count bytes", "levenshtein($1, $2)");
         table.java(
                 "damerau_levenshtein|dle_dst(string, string) int",
-                row -> EditDistance.withSwaps(row.text(0), row.text(1)));
+                row -> EditDistance.withSwaps(EditDistance.bytes(row.text(0)), EditDistance.bytes(row.text(1))));
         table.java(
                 "jaro_similarity|jaro_sim(string, string) double", row -> EditDistance.jaro(row.text(0), row.text(1)));
         table.java(

@@ -67,7 +67,7 @@ final class Evaluator implements AutoCloseable {
             }
             return rows;
         } catch (SQLException e) {
-            throw new WeirException(Functions.explain(e.getMessage()));
+            throw new WeirException(EngineMessages.reworded(e.getMessage()));
         }
     }
 

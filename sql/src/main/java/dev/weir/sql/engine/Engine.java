@@ -7,6 +7,7 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.dialect.analysis.Catalog.Described;
 import dev.weir.dialect.function.DuckSql;
+import dev.weir.dialect.function.EngineMessages;
 import dev.weir.dialect.function.Functions;
 import dev.weir.table.ledger.CommitRefusedException;
 import java.io.Closeable;
@@ -185,7 +186,7 @@ public final class Engine implements Closeable {
     private RuntimeException failure(SQLException e) {
         cancellation.check();
         // The excerpt would show Weir's query, not the user's.
-        String message = Functions.explain(String.valueOf(e.getMessage()))
+        String message = EngineMessages.reworded(String.valueOf(e.getMessage()))
                 .replaceFirst("(?s)\\s*LINE \\d+:.*", "")
                 .replaceFirst("(?s)^.*?Attempting to execute an unsuccessful.*?\nError: ", "")
                 .replaceFirst("^Invalid Input Error: ", "");

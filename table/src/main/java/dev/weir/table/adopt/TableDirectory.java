@@ -1,6 +1,8 @@
 package dev.weir.table.adopt;
 
 import dev.weir.base.Parallel;
+import dev.weir.base.Progress;
+import dev.weir.base.Text;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.read.UnreadableFileException;
@@ -22,14 +24,10 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A directory of Parquet files as a table: its footers give the columns, and its {@code key=value} paths the keys. */
 public final class TableDirectory {
-    private static final Logger LOG = LoggerFactory.getLogger(TableDirectory.class);
     private static final int READERS = 8;
 
     public record Found(String partition, FileInfo file, long rows) {}
@@ -77,7 +75,7 @@ public final class TableDirectory {
         }));
         // The first file with each schema, so that the columns' order does not depend on the threads'.
         Map<StructType, Integer> schemas = new ConcurrentHashMap<>();
-        AtomicInteger done = new AtomicInteger();
+        Progress progress = new Progress("reading footers", files.size(), count -> Text.count(count, "file"));
         Parallel.forEach(IntStream.range(0, files.size()).boxed().toList(), READERS, i -> {
             Found listed = files.get(i);
             try (ParquetFile parquet = store.footer(pathOf(listed))) {
@@ -86,11 +84,9 @@ public final class TableDirectory {
             } catch (UnreadableFileException e) {
                 throw new WeirException(e.getMessage() + "; move it out of the table", e);
             }
-            int count = done.incrementAndGet();
-            if (count % 10_000 == 0) {
-                LOG.info("read {} of {} footers", count, files.size());
-            }
+            progress.finish(1);
         });
+        progress.close();
         schemas.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())
                 .forEachOrdered(schema -> addColumns(pathOf(files.get(schema.getValue())), schema.getKey()));

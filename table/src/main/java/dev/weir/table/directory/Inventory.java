@@ -22,21 +22,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One partition's directories beside its ledger. The ledger is read before and after the listing: a file can be missing
  * only if it was live before, and deleted only if it is not live after.
+ *
+ * @param byGeneration with the home first
  */
-public final class Inventory {
-    private final Head head;
-    private final Partition before;
-    private final Partition after;
-    private final Map<String, Directory> directories;
-
-    /** @param directories by generation, with the home first */
-    public Inventory(Head head, Partition before, Partition after, Map<String, Directory> directories) {
-        this.head = head;
-        this.before = before;
-        this.after = after;
-        this.directories = directories;
-    }
-
+public record Inventory(Head head, Partition before, Partition after, Map<String, Directory> byGeneration) {
     /** The side directories that the ledger connects with a partition. */
     public static Set<String> generationsOf(Head head, Partition partition) {
         Set<String> generations = new TreeSet<>(partition.generations());
@@ -49,24 +38,20 @@ public final class Inventory {
         return generations;
     }
 
-    public Head head() {
-        return head;
-    }
-
     public Partition partition() {
         return before;
     }
 
     public Directory home() {
-        return Objects.requireNonNull(directories.get(Directory.HOME));
+        return Objects.requireNonNull(byGeneration.get(Directory.HOME));
     }
 
     public Collection<Directory> directories() {
-        return directories.values();
+        return byGeneration.values();
     }
 
     public Directory directory(HiveTable table, String generation) {
-        return directories.computeIfAbsent(generation, absent -> new Directory(table, generation, before.path()));
+        return byGeneration.computeIfAbsent(generation, absent -> new Directory(table, generation, before.path()));
     }
 
     /** Live files that the directory lacks. */
@@ -147,7 +132,7 @@ public final class Inventory {
     }
 
     public @Nullable Directory holderOf(DataFile file) {
-        return directories.values().stream()
+        return directories().stream()
                 .filter(directory -> directory.holds(file))
                 .findFirst()
                 .orElse(null);
@@ -163,7 +148,7 @@ public final class Inventory {
     /** Retired foreign files whose original is gone. */
     public List<DataFile> forgettable() {
         return before.retiredForeign().stream()
-                .filter(file -> directories.values().stream().allMatch(directory -> directory.originalOf(file) == null))
+                .filter(file -> directories().stream().allMatch(directory -> directory.originalOf(file) == null))
                 .toList();
     }
 

@@ -11,9 +11,7 @@ public final class EditDistance {
     private EditDistance() {}
 
     /** The optimal string alignment: Levenshtein's distance, with a swap of neighbours that are not edited again. */
-    public static int withSwaps(String first, String second) {
-        byte[] a = bytes(first);
-        byte[] b = bytes(second);
+    public static int withSwaps(byte[] a, byte[] b) {
         int[][] cost = new int[a.length + 1][b.length + 1];
         for (int i = 0; i <= a.length; i++) {
             for (int j = 0; j <= b.length; j++) {
@@ -71,7 +69,7 @@ public final class EditDistance {
         return jaro > threshold && prefix > 0 ? jaro + prefix * scaling * (1 - jaro) : jaro;
     }
 
-    private static byte[] bytes(String text) {
+    public static byte[] bytes(String text) {
         byte[] bytes = StringBytes.bytes(text);
         if (bytes.length > MAX_BYTES) {
             throw new WeirException(
