@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.base.ServiceLoop;
 import dev.weir.base.Task;
+import dev.weir.cli.mirror.DiscoveryService;
 import dev.weir.cli.monitor.Endpoint;
 import dev.weir.cli.monitor.WarehouseGauges;
 import dev.weir.compactor.Compactor;
@@ -32,6 +33,19 @@ public final class Services {
 
     public Services ingest(Runnable onCommit) throws IOException {
         IngestWorker worker = session.newIngestWorker(false, onCommit);
+        if (!session.config().tables().open().isEmpty()) {
+            worker.stayOpen();
+            DiscoveryService discovery = new DiscoveryService(session.newDiscovery(true), worker, session.meters());
+            add(
+                    "discovery",
+                    () -> {
+                        discovery.run();
+                        if (discovery.hasRefusals()) {
+                            code = WeirCommand.FAILED;
+                        }
+                    },
+                    discovery::stop);
+        }
         return add(
                 "ingest",
                 () -> {
@@ -44,9 +58,10 @@ public final class Services {
 
     public Services compact() {
         Compactor compactor = new Compactor(session.newContext(false), session.meters());
-        if (!session.config().keyedTables().isEmpty()) {
+        if (!session.tables().keyedTables().isEmpty()
+                || !session.config().tables().open().isEmpty()) {
             Merger merger =
-                    new Merger(session.newContext(false), session.config().keyedTables(), session.meters());
+                    new Merger(session.newContext(false), session.tables().keyedTables(), session.meters());
             add("merge", () -> merger.run(session.catalog()::wake), merger::stop);
         }
         return add("compact", compactor::run, compactor::stop);
@@ -55,7 +70,7 @@ public final class Services {
     /** Also serves the figures of the warehouse, since sync reads every ledger anyway. */
     public Services sync() {
         CatalogSync catalog = session.catalog();
-        WarehouseGauges gauges = new WarehouseGauges(session.warehouse(), session.config()::settings, session.meters());
+        WarehouseGauges gauges = new WarehouseGauges(session.warehouse(), session.tables()::settings, session.meters());
         ServiceLoop loop = new ServiceLoop("the warehouse's metrics", GAUGE_INTERVAL);
         session.own(loop::stop);
         loop.start("gauges", () -> {

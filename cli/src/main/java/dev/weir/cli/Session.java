@@ -5,7 +5,10 @@ import dev.weir.base.Scratch;
 import dev.weir.base.Supervisor;
 import dev.weir.base.WeirException;
 import dev.weir.cli.config.Config;
+import dev.weir.cli.config.ConfiguredTable;
 import dev.weir.cli.config.UsageException;
+import dev.weir.cli.mirror.ConfiguredTables;
+import dev.weir.cli.mirror.Discovery;
 import dev.weir.cli.monitor.Endpoint;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.ingest.IngestWorker;
@@ -34,6 +37,7 @@ import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -55,6 +59,7 @@ public final class Session implements AutoCloseable {
     private volatile boolean stopping;
     private @Nullable Config config;
     private @Nullable Warehouse warehouse;
+    private @Nullable ConfiguredTables tables;
     private @Nullable MemoryBudget budget;
     private @Nullable KafkaAccess kafka;
     private @Nullable CatalogSync catalog;
@@ -85,6 +90,18 @@ public final class Session implements AutoCloseable {
                     hive -> new AnyFormatTable(hive, stores, () -> catalog().icebergCatalog()));
         }
         return warehouse;
+    }
+
+    public ConfiguredTables tables() {
+        if (tables == null) {
+            tables = new ConfiguredTables(config(), warehouse());
+        }
+        return tables;
+    }
+
+    /** @param lasting false to change nothing, and only see what a worker would do */
+    public Discovery newDiscovery(boolean lasting) {
+        return new Discovery(config().tables(), tables(), warehouse(), kafka(), lasting);
     }
 
     public boolean hasConfigFile() {
@@ -125,14 +142,23 @@ public final class Session implements AutoCloseable {
         return kafka;
     }
 
+    /** It has the tables that need no {@link Discovery}. */
     public IngestWorker newIngestWorker(boolean untilCaughtUp, Runnable onCommit) throws IOException {
-        List<TableFeed> feeds = config().feeds();
+        List<TableFeed> feeds = config().tables().declared().values().stream()
+                .map(ConfiguredTable::feed)
+                .filter(Objects::nonNull)
+                .toList();
+        // A template stands for several tables, even while it has given one.
+        int count = feeds.size()
+                + config().tables().open().stream()
+                        .mapToInt(open -> open.isTemplate() ? 2 : 1)
+                        .sum();
         WorkerSettings settings = new WorkerSettings(
                 kafka(),
                 budget(),
                 meters(),
                 onCommit,
-                feeds.size(),
+                count,
                 untilCaughtUp,
                 Supervisor.threads(),
                 WorkerSettings.UPLOADS);
@@ -140,7 +166,7 @@ public final class Session implements AutoCloseable {
     }
 
     public WriteContext newContext(boolean dryRun) {
-        return new WriteContext(warehouse(), config()::settings, budget(), new CatalogReaders(this::catalog), dryRun);
+        return new WriteContext(warehouse(), tables()::settings, budget(), new CatalogReaders(this::catalog), dryRun);
     }
 
     public interface SqlWork {

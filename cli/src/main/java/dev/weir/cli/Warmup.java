@@ -74,7 +74,7 @@ public final class Warmup {
             var unused = session.kafka().admin().describeTopics(List.of("t"));
             consumer.subscribe(List.of("t"));
             consumer.poll(Duration.ofMillis(50));
-            TableFeed feed = session.config().feeds().get(0);
+            TableFeed feed = session.tables().feeds().get(0);
             Table table = session.warehouse().table(feed.table().name());
             ByteBuffer record = ByteBuffer.wrap(
                     "{\"id\":1,\"x\":1.5,\"text\":\"a\",\"ts\":\"2024-01-01T00:00:00Z\"}".getBytes(UTF_8));

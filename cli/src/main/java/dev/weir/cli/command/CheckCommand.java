@@ -8,6 +8,8 @@ import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.Config;
 import dev.weir.cli.config.Secrets;
+import dev.weir.cli.config.TableEntries;
+import dev.weir.cli.mirror.Discovery;
 import dev.weir.formats.Payload;
 import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.ingest.feed.TableFeed;
@@ -18,9 +20,11 @@ import dev.weir.keyed.Staleness;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableName;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -34,12 +38,17 @@ public final class CheckCommand extends WeirCommand {
     private boolean failed;
 
     @Override
-    protected int run(Session session) {
+    protected int run(Session session) throws IOException {
         Config config = session.config();
+        long templates = config.tables().open().stream()
+                .filter(TableEntries.Open::isTemplate)
+                .count();
         report(
                 session,
                 "config",
-                () -> config.file() + ", " + Text.count(config.tableNames().size(), "table"));
+                () -> config.file() + ", "
+                        + Text.count(config.tables().declared().size(), "table")
+                        + (templates == 0 ? "" : ", " + Text.count(templates, "template")));
         boolean kafka = config.hasKafka()
                 && report(
                         session,
@@ -54,13 +63,41 @@ public final class CheckCommand extends WeirCommand {
         if (config.metastore() != null) {
             report(session, "metastore", () -> String.valueOf(session.catalog().probe()));
         }
-        for (TableFeed feed : kafka && store ? config.feeds() : List.<TableFeed>of()) {
+        if (kafka && store && !config.tables().open().isEmpty()) {
+            checkTopics(session);
+        }
+        for (TableFeed feed : kafka && store ? session.tables().feeds() : List.<TableFeed>of()) {
             report(session, feed.table().name().toString(), () -> checkTable(session, feed));
         }
-        for (TableName keyed : store ? config.keyedTables().keySet() : Set.<TableName>of()) {
+        for (TableName keyed :
+                store ? new TreeSet<>(session.tables().load().keyedTables().keySet()) : Set.<TableName>of()) {
             report(session, keyed.toString(), () -> checkKeyed(Staleness.of(session.warehouse(), keyed)));
         }
         return failed ? FAILED : DONE;
+    }
+
+    private void checkTopics(Session session) {
+        Discovery discovery = session.newDiscovery(false);
+        boolean looked = report(session, "topics", () -> {
+            List<TableFeed> found = new ArrayList<>();
+            discovery.look(found::add);
+            return Text.count(found.size(), "table") + " found";
+        });
+        if (looked) {
+            discovery.refusals().forEach((topic, why) -> fail(session, "topic " + topic, why));
+            discovery
+                    .entriesWithNoTopic()
+                    .forEach(entry -> fail(
+                            session,
+                            entry.toString(),
+                            "no topic matches; correct topic or topic_pattern, which must match a whole name"));
+        }
+    }
+
+    private void fail(Session session, String subject, String why) {
+        report(session, subject, () -> {
+            throw new WeirException(why);
+        });
     }
 
     /** @param check returns what it found to be in order */

@@ -78,10 +78,10 @@ public final class CompactCommand extends WeirCommand {
                         .toList()
                 : tables.stream().map(Session::tableName).distinct().toList();
         for (String name : tables) {
-            session.table(session.config().landingOf(Session.tableName(name)).toString());
+            session.table(session.tables().landingOf(Session.tableName(name)).toString());
         }
         WriteContext context = session.newContext(dryRun);
-        Merger merger = new Merger(context, session.config().keyedTables(), session.meters());
+        Merger merger = new Merger(context, session.tables().load().keyedTables(), session.meters());
         Compactor compactor = new Compactor(context, session.meters());
         session.onStop(merger::stop);
         session.onStop(compactor::stop);

@@ -28,12 +28,12 @@ public final class DeadLettersCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) throws IOException {
-        Table table = session.warehouse().table(session.config().landingOf(Session.tableName(name)));
+        Table table = session.warehouse().table(session.tables().landingOf(Session.tableName(name)));
         // A table whose every record failed may have no columns yet.
         DeadLetters letters =
-                new DeadLetters(session.config().feed(table.name()) == null ? table.requireExists() : table);
+                new DeadLetters(session.tables().feed(table.name()) == null ? table.requireExists() : table);
         if (replay) {
-            DeadLetters.Replayed result = letters.replay(session.config().requireFeed(table.name()), session.budget());
+            DeadLetters.Replayed result = letters.replay(session.tables().requireFeed(table.name()), session.budget());
             session.print(
                     () -> table + ": landed " + Text.count(result.landed(), "row") + "; " + Text.count(result.failed())
                             + " failed again",

@@ -9,6 +9,7 @@ import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.Secrets;
 import dev.weir.cli.config.UsageException;
+import dev.weir.cli.mirror.DiscoveryService;
 import dev.weir.ingest.IngestWorker;
 import dev.weir.ingest.intake.TableReport;
 import java.io.IOException;
@@ -35,7 +36,7 @@ public final class IngestCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) throws Exception {
-        if (session.config().feeds().isEmpty()) {
+        if (!session.config().tables().readKafka()) {
             throw new UsageException(session.config().file()
                     + ": no table has a topic; add one under tables, or make a config with weir init");
         }
@@ -44,7 +45,9 @@ public final class IngestCommand extends WeirCommand {
         }
         IngestWorker worker = session.newIngestWorker(true, () -> {});
         session.onStop(worker::stop);
-        boolean landed = catchUp(worker);
+        DiscoveryService discovery = new DiscoveryService(session.newDiscovery(true), worker, session.meters());
+        discovery.look();
+        boolean landed = catchUp(worker) && !discovery.hasRefusals();
         worker.reports().forEach(report -> session.print(() -> text(report), () -> json(report)));
         return landed ? DONE : FAILED;
     }

@@ -63,7 +63,7 @@ public final class ResumeCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) throws IOException {
-        TableFeed feed = session.config().requireFeed(Session.tableName(name));
+        TableFeed feed = session.tables().requireFeed(Session.tableName(name));
         Map<TopicPartition, Long> truncatedAt = new HashMap<>();
         truncated.forEach((partition, offset) -> {
             if (!partition.matches(".+:\\d{1,9}") || offset < 0) {

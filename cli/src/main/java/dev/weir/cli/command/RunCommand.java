@@ -15,7 +15,7 @@ public final class RunCommand extends WeirCommand {
     @Override
     protected int run(Session session) throws Exception {
         Services services = new Services(session);
-        if (!session.config().feeds().isEmpty()) {
+        if (session.config().tables().readKafka()) {
             services.ingest(session.catalog()::wake);
         }
         int code = services.compact().sync().run();

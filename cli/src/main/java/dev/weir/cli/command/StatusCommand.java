@@ -73,13 +73,13 @@ public final class StatusCommand extends WeirCommand {
     private Collection<TableName> names(Session session) throws IOException {
         if (name != null) {
             TableName one = Session.tableName(name);
-            boolean fed = session.config().feed(session.config().landingOf(one)) != null;
+            boolean fed = session.tables().feed(session.tables().landingOf(one)) != null;
             return List.of(fed ? one : session.table(name).name());
         }
         Set<TableName> names = new TreeSet<>();
-        session.config().feeds().forEach(feed -> names.add(feed.table().name()));
+        session.tables().feeds().forEach(feed -> names.add(feed.table().name()));
         session.warehouse().tables().forEach(table -> names.add(table.name()));
-        names.addAll(session.config().keyedTables().keySet());
+        names.addAll(session.tables().keyedTables().keySet());
         if (!session.json()) {
             List.copyOf(names).forEach(keyed -> names.remove(ChangeTable.of(keyed)));
         }
@@ -89,12 +89,12 @@ public final class StatusCommand extends WeirCommand {
     private StatusReport read(Session session, Table table) throws IOException {
         Snapshot snapshot = table.snapshot();
         Table changes = session.warehouse().table(ChangeTable.of(table.name()));
-        MergePace pace = session.config().keyedTables().get(table.name());
+        MergePace pace = session.tables().paceOf(table.name());
         Staleness staleness =
-                pace != null || changes.head().exists() ? Staleness.of(session.warehouse(), table.name()) : null;
+                session.tables().isKeyed(table.name()) ? Staleness.of(session.warehouse(), table.name()) : null;
         Table landing = staleness == null ? table : changes;
         Head landed = landing.head();
-        TableFeed feed = session.config().feed(landing.name());
+        TableFeed feed = session.tables().feed(landing.name());
         List<String> problems = new ArrayList<>(staleness == null ? List.of() : staleness.problems());
         if (feed != null) {
             try {
@@ -126,7 +126,7 @@ public final class StatusCommand extends WeirCommand {
                 table,
                 snapshot.version(),
                 landed,
-                TableStatus.of(session.config().settings(table.name()), snapshot),
+                TableStatus.of(session.tables().settings(table.name()), snapshot),
                 snapshot.head().exists() ? session.catalog().state(table).away().size() : 0,
                 lag,
                 staleness == null

@@ -41,11 +41,9 @@ public final class VerifyCommand extends WeirCommand {
                 new LinkedHashSet<>(names.isEmpty() ? session.warehouse().names() : List.of());
         for (String name : names) {
             TableName named = Session.tableName(name);
-            Table changes = session.warehouse().table(ChangeTable.of(named));
-            boolean keyed = changes.head().exists();
             chosen.addAll(
-                    keyed
-                            ? List.of(named, changes.name())
+                    session.tables().isKeyed(named)
+                            ? List.of(named, ChangeTable.of(named))
                             : List.of(session.table(name).name()));
         }
         boolean ok = true;

@@ -2,22 +2,15 @@ package dev.weir.cli.config;
 
 import dev.weir.formats.registry.RegistrySettings;
 import dev.weir.formats.registry.SchemaRegistry;
-import dev.weir.ingest.feed.TableFeed;
-import dev.weir.keyed.MergePace;
 import dev.weir.sync.MetastoreSettings;
 import dev.weir.table.definition.CatalogLimits;
-import dev.weir.table.definition.ChangeTable;
-import dev.weir.table.definition.TableName;
-import dev.weir.table.definition.TableSettings;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A config file, checked. Reading it opens no connection. */
@@ -46,10 +39,14 @@ public final class Config {
             ROOT.nest("metastore", METASTORE_SECTION, "The Hive Metastore. Without one, tables are only directories.");
     private static final Setting<Given> METRICS =
             ROOT.nest("metrics", METRICS_SECTION, "Where services answer `/metrics`, `/healthz` and `/readyz`.");
+    private static final Setting<Given> DEFAULTS = ROOT.nest(
+            "defaults",
+            TableKeys.SECTION,
+            "Any key of a table, for each entry under `tables` that does not set it. A key with no value in an entry turns its default off. A default for another kind of table, such as `format` for one with no topic, is passed over.");
     private static final Setting<Map<String, Value>> TABLES = ROOT.nestEach(
             "tables",
             TableKeys.SECTION,
-            "One section for each `database.table`, which lands in `<warehouse>/database.db/table`.");
+            "One section for each `database.table`, which lands in `<warehouse>/database.db/table`. A name with braces is a [template](mirroring.md).");
 
     private static final Setting<List<String>> METASTORE_URI = METASTORE_SECTION.add(
             "uri",
@@ -86,9 +83,7 @@ public final class Config {
     private final @Nullable RegistrySettings registrySettings;
     private final @Nullable MetastoreSettings metastore;
     private final CatalogLimits catalogLimits;
-    private final Map<TableName, TableSettings> tables = new LinkedHashMap<>();
-    private final List<TableFeed> feeds = new ArrayList<>();
-    private final Map<TableName, MergePace> keyed = new LinkedHashMap<>();
+    private final TableEntries tables;
     private @Nullable SchemaRegistry registry;
 
     private Config(Given root) {
@@ -101,11 +96,16 @@ public final class Config {
                         root.get(METASTORE).get(MAX_TYPE_LENGTH).intValue(),
                         root.get(METASTORE).get(IGNORES_CASE))
                 : CatalogLimits.NONE;
-        root.get(TABLES).forEach(this::addTable);
+        tables = new TableEntries(
+                root.get(TABLES),
+                root.get(DEFAULTS),
+                metastore == null ? Duration.ZERO : metastore.grace(),
+                registrySettings != null,
+                this::registry);
         root.get(METRICS).get(PORT);
         root.get(WAREHOUSE);
         root.find(HADOOP);
-        if (!feeds.isEmpty()) {
+        if (tables.readKafka()) {
             kafka();
         }
     }
@@ -115,26 +115,6 @@ public final class Config {
         Value value = Value.read(file, environment);
         Secrets.findIn(value);
         return new Config(ROOT.read(value));
-    }
-
-    private void addTable(String key, Value place) {
-        TableName name = place.check(() -> TableName.parse(key));
-        Given given = TableKeys.SECTION.read(place);
-        TableSettings settings = TableKeys.settings(name, given);
-        if (tables.put(name, settings) != null) {
-            throw place.error("this table is given twice; remove one");
-        }
-        TableFeed feed = TableKeys.feed(settings, given, registrySettings != null, this::registry);
-        if (feed != null) {
-            feeds.add(feed);
-        }
-        if (feed != null && !feed.table().name().equals(name)) {
-            keyed.put(
-                    name,
-                    new MergePace(
-                            metastore == null ? Duration.ZERO : metastore.grace(),
-                            given.find(TableKeys.MAX_MERGE_WAIT)));
-        }
     }
 
     private static MetastoreSettings metastore(Given given) {
@@ -219,41 +199,7 @@ public final class Config {
                 root.get(METRICS).get(HOST), root.get(METRICS).get(PORT).intValue());
     }
 
-    public Set<TableName> tableNames() {
-        return tables.keySet();
-    }
-
-    /** The defaults, for a table that the file does not mention. */
-    public TableSettings settings(TableName name) {
-        return tables.getOrDefault(name, TableSettings.defaults(name));
-    }
-
-    public List<TableFeed> feeds() {
-        return feeds;
-    }
-
-    public @Nullable TableFeed feed(TableName name) {
-        return feeds.stream()
-                .filter(feed -> feed.table().name().equals(name))
-                .findFirst()
-                .orElse(null);
-    }
-
-    /** Where a table's records land: in itself, or in its change table if it is keyed. */
-    public TableName landingOf(TableName name) {
-        return keyed.containsKey(name) ? ChangeTable.of(name) : name;
-    }
-
-    public Map<TableName, MergePace> keyedTables() {
-        return keyed;
-    }
-
-    public TableFeed requireFeed(TableName name) {
-        TableFeed feed = feed(landingOf(name));
-        if (feed == null) {
-            throw new UsageException(
-                    file() + " gives " + name + " no topic; add the table under tables, or correct its name");
-        }
-        return feed;
+    public TableEntries tables() {
+        return tables;
     }
 }

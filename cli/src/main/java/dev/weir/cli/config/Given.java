@@ -2,6 +2,7 @@ package dev.weir.cli.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
@@ -11,7 +12,20 @@ import org.yaml.snakeyaml.nodes.Tag;
 /** What the file says in one section. */
 record Given(Value place, Map<String, Value> values) {
     boolean has(Setting<?> setting) {
-        return values.containsKey(setting.key());
+        Value value = values.get(setting.key());
+        return value != null && !value.isNull();
+    }
+
+    Given with(Setting<?> setting, String text) {
+        Map<String, Value> changed = new HashMap<>(values);
+        changed.put(setting.key(), unwritten(setting, text));
+        return new Given(place, changed);
+    }
+
+    Given without(Setting<?> setting) {
+        Map<String, Value> changed = new HashMap<>(values);
+        changed.remove(setting.key());
+        return new Given(place, changed);
     }
 
     /** The value given, or null. */
@@ -34,10 +48,10 @@ record Given(Value place, Map<String, Value> values) {
 
     Value at(Setting<?> setting) {
         Value value = values.get(setting.key());
-        if (value != null) {
-            return value;
-        }
-        String text = setting.fallback();
+        return value == null || value.isNull() ? unwritten(setting, setting.fallback()) : value;
+    }
+
+    private Value unwritten(Setting<?> setting, @Nullable String text) {
         return new Value(
                 place.file(),
                 place.environment(),

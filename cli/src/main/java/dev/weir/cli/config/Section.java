@@ -45,7 +45,6 @@ final class Section {
                 throw value.error("this key is given twice; remove one");
             }
         });
-        values.values().removeIf(Value::isNull);
         return new Given(place, values);
     }
 }

@@ -26,6 +26,8 @@ import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.keyed.ChangeFormat;
 import dev.weir.ingest.keyed.Keying;
+import dev.weir.ingest.keyed.KeylessFormat;
+import dev.weir.ingest.keyed.TopicProbe;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
@@ -49,26 +51,27 @@ import org.jspecify.annotations.Nullable;
 final class TableKeys {
     static final Section SECTION = new Section();
 
-    private static final Setting<List<String>> TOPIC = SECTION.add(
+    static final Setting<List<String>> TOPIC = SECTION.add(
             "topic",
             Kind.LIST,
             null,
             "The topic or topics that feed the table. A table that Kafka does not feed has none.");
-    private static final Setting<Pattern> TOPIC_PATTERN = SECTION.add(
+    static final Setting<Pattern> TOPIC_PATTERN = SECTION.add(
             "topic_pattern",
-            Kind.scalar("regular expression", Pattern::compile),
+            // Python and RE2 spell a named group with a P.
+            Kind.scalar("regular expression", text -> Pattern.compile(text.replace("(?P<", "(?<"))),
             null,
-            "In place of `topic`: every topic whose whole name matches, new ones too.");
-    private static final Setting<RecordEncoding.Format> FORMAT = SECTION.add(
+            "In place of `topic`: every topic whose whole name matches, new ones too. Under a name such as `shop.{name}`, each topic gets [its own table](mirroring.md).");
+    static final Setting<RecordEncoding.Format> FORMAT = SECTION.add(
             "format",
             Kind.choice(RecordEncoding.Format.class),
             null,
             "How the records are encoded: json, avro or protobuf.");
-    private static final Setting<Path> SCHEMA =
+    static final Setting<Path> SCHEMA =
             SECTION.add("schema", Kind.FILE, null, "The Avro or Protobuf schema, where there is no registry.");
-    private static final Setting<String> MESSAGE =
+    static final Setting<String> MESSAGE =
             SECTION.add("message", Kind.TEXT, null, "The Protobuf message, if the schema has several.");
-    private static final Setting<Framing> FRAMING = SECTION.add(
+    static final Setting<Framing> FRAMING = SECTION.add(
             "framing",
             Kind.choice(Framing.class),
             null,
@@ -114,17 +117,17 @@ final class TableKeys {
             SECTION.add("sort_by", Kind.LIST, null, "Compaction sorts each partition by these columns.");
     private static final Setting<List<String>> BLOOM_FILTERS =
             SECTION.add("bloom_filters", Kind.LIST, null, "These columns get a bloom filter.");
-    private static final Setting<List<String>> KEY = SECTION.add(
+    static final Setting<List<String>> KEY = SECTION.add(
             "key",
             Kind.LIST,
             null,
             "Makes a keyed table: one row for each value of these columns, the latest. A tombstone deletes it.");
-    private static final Setting<Envelope> ENVELOPE = SECTION.add(
+    static final Setting<Envelope> ENVELOPE = SECTION.add(
             "envelope",
             Kind.choice(Envelope.class),
             null,
-            "`debezium`, if a keyed table's records are its change events, in JSON or Avro.");
-    private static final Setting<String> VERSION = SECTION.add(
+            "`debezium`, if the records are its change events, in JSON or Avro. With no `key`, the Kafka key gives it, and a table with no Kafka key is appended to.");
+    static final Setting<String> VERSION = SECTION.add(
             "version",
             Kind.TEXT,
             null,
@@ -148,19 +151,19 @@ final class TableKeys {
             SECTION.add("include", Kind.LIST, null, "Only these fields become columns. `a.b` is a nested field.");
     private static final Setting<List<String>> EXCLUDE =
             SECTION.add("exclude", Kind.LIST, null, "These fields are left out.");
-    private static final Setting<Map<String, String>> RENAME = SECTION.add(
+    static final Setting<Map<String, String>> RENAME = SECTION.add(
             "rename", Kind.map("field: column", Value::properties), null, "Gives a field's column another name.");
     private static final Setting<Map<String, TimeUnit>> EPOCH_UNITS = SECTION.add(
             "epoch_units",
             Kind.map("column: days, s, ms, us or ns", TableKeys::epochUnits),
             null,
             "The unit of numbers in a date or timestamp column. By default, the one that the column's first values suggest.");
-    private static final Setting<String> START_FROM = SECTION.add(
+    static final Setting<String> START_FROM = SECTION.add(
             "start_from",
             Kind.scalar("earliest, latest or a time", text -> text),
             "earliest",
             "Where a table that has read nothing yet starts. At a time, such as `2027-01-31T08:00:00Z`, each Kafka partition starts at its first record with that Kafka timestamp or a later one.");
-    private static final Setting<String> START_FROM_GROUP = SECTION.add(
+    static final Setting<String> START_FROM_GROUP = SECTION.add(
             "start_from_group",
             Kind.TEXT,
             null,
@@ -171,7 +174,7 @@ final class TableKeys {
             "0.95",
             "The table stops when a larger share of its records fail. 1 never stops it.");
 
-    private static final Setting<Boolean> SHUFFLE = SECTION.add(
+    static final Setting<Boolean> SHUFFLE = SECTION.add(
             "shuffle",
             Kind.BOOLEAN,
             "false",
@@ -182,7 +185,10 @@ final class TableKeys {
             "12",
             "Partitions of the shuffle's topic, and so the most workers that write. It can grow, but not shrink.");
 
-    private enum Envelope {
+    /** Those that are mistakes in a table with no topic. */
+    static final List<Setting<?>> OF_FEEDS = List.of(FORMAT, KEY, ENVELOPE, VERSION, MAX_MERGE_WAIT, SHUFFLE);
+
+    enum Envelope {
         DEBEZIUM
     }
 
@@ -215,12 +221,36 @@ final class TableKeys {
         return settings;
     }
 
-    /** Null if Kafka does not feed the table. */
+    static boolean hasTopics(Given given) {
+        return given.has(TOPIC) || given.has(TOPIC_PATTERN);
+    }
+
+    /** Whether the Kafka key has yet to say if the table is keyed, and by what. */
+    static boolean awaitsKey(Given given) {
+        return given.has(ENVELOPE) && !given.has(KEY);
+    }
+
+    static TopicProbe probe(Given given, boolean hasRegistry, Supplier<@Nullable SchemaRegistry> registry) {
+        RecordEncoding encoding = encoding(given, hasRegistry);
+        return new TopicProbe(
+                encoding.open(encoding.schema() == null ? registry.get() : null),
+                keying(given, null, encoding, registry.get()));
+    }
+
+    /**
+     * Null if Kafka does not feed the table.
+     *
+     * @param kafkaKey see {@link Keying}
+     */
     static @Nullable TableFeed feed(
-            TableSettings settings, Given given, boolean hasRegistry, Supplier<@Nullable SchemaRegistry> registry) {
+            TableSettings settings,
+            Given given,
+            @Nullable List<String> kafkaKey,
+            boolean hasRegistry,
+            Supplier<@Nullable SchemaRegistry> registry) {
         checkKeying(settings, given);
         checkShuffle(given);
-        if (!given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
+        if (!hasTopics(given)) {
             if (given.has(FORMAT)) {
                 throw given.place().error("there is a format but no topic; add topic or topic_pattern");
             }
@@ -244,11 +274,18 @@ final class TableKeys {
             given.at(SCHEMA).check(() -> encoding.open(null));
         }
         Supplier<DocumentFormat> rows = () -> encoding.open(encoding.schema() == null ? registry.get() : null);
+        Supplier<RecordFormat> records = rows::get;
+        if (given.has(KEY)) {
+            records = () -> new ChangeFormat(
+                    settings, keying(given, kafkaKey, encoding, registry.get()), rows.get(), encoding.rules());
+        } else if (given.has(ENVELOPE)) {
+            records = () -> new KeylessFormat(rows.get(), encoding.rules());
+        }
         return new TableFeed(
                 given.has(KEY) ? given.at(KEY).check(() -> ChangeTable.settings(settings)) : settings,
                 topics,
                 given.find(TOPIC_PATTERN),
-                given.has(KEY) ? () -> changes(settings, given, encoding, rows.get(), registry.get()) : rows::get,
+                records,
                 given.get(MAX_AGE),
                 given.get(KAFKA_COLUMNS),
                 startFrom(given),
@@ -267,10 +304,10 @@ final class TableKeys {
     }
 
     private static void checkShuffle(Given given) {
-        if (given.get(SHUFFLE) && !given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
+        if (given.get(SHUFFLE) && !hasTopics(given)) {
             throw given.at(SHUFFLE).error("there is no topic to shuffle; add topic or topic_pattern");
         }
-        if (given.get(SHUFFLE) && given.has(KEY)) {
+        if (given.get(SHUFFLE) && (given.has(KEY) || given.has(ENVELOPE))) {
             throw given.at(SHUFFLE)
                     .error(
                             "a keyed table's changes land in order, in one partition, so it cannot shuffle; remove this");
@@ -278,47 +315,45 @@ final class TableKeys {
     }
 
     private static void checkKeying(TableSettings settings, Given given) {
-        for (Setting<?> setting : List.of(ENVELOPE, VERSION, MAX_MERGE_WAIT)) {
-            if (given.has(setting) && !given.has(KEY)) {
-                throw given.at(setting).error("this is for a keyed table; add key: [column]");
+        if (!given.has(KEY) && !given.has(ENVELOPE)) {
+            for (Setting<?> setting : List.of(VERSION, MAX_MERGE_WAIT)) {
+                if (given.has(setting)) {
+                    throw given.at(setting).error("this is for a keyed table; add key: [column]");
+                }
             }
-        }
-        if (!given.has(KEY)) {
             return;
         }
-        if (!given.has(TOPIC) && !given.has(TOPIC_PATTERN)) {
-            throw given.at(KEY)
+        if (!hasTopics(given)) {
+            throw given.at(given.has(KEY) ? KEY : ENVELOPE)
                     .error("a keyed table needs a topic; add one, or change the table with MERGE in weir sql");
         }
-        if (given.get(KEY).isEmpty()) {
+        if (given.has(KEY) && given.get(KEY).isEmpty()) {
             throw given.at(KEY).error("there is no column; write key: [id]");
         }
         if (given.has(ENVELOPE) && given.get(FORMAT) == RecordEncoding.Format.PROTOBUF) {
             throw given.at(ENVELOPE)
                     .error("Debezium's events are read as json or avro; change the connector's converter");
         }
-        if (!given.get(KAFKA_COLUMNS)
+        if (given.has(KEY)
+                && !given.get(KAFKA_COLUMNS)
                 && settings.partitionBy().stream().anyMatch(key -> key.column().equals(PartitionKey.KAFKA_TIMESTAMP))) {
             throw given.at(PARTITION_BY)
                     .error("a keyed table is partitioned by its own columns; choose one, or set kafka_columns: true");
         }
     }
 
-    private static RecordFormat changes(
-            TableSettings settings,
-            Given given,
-            RecordEncoding encoding,
-            DocumentFormat rows,
-            @Nullable SchemaRegistry registry) {
+    private static Keying keying(
+            Given given, @Nullable List<String> kafkaKey, RecordEncoding encoding, @Nullable SchemaRegistry registry) {
         boolean avro = encoding.format() == RecordEncoding.Format.AVRO;
-        Keying keying = new Keying(
-                given.get(KEY).stream().map(ColumnNames::legal).distinct().toList(),
+        return new Keying(
+                given.getOr(KEY, List.of()).stream()
+                        .map(ColumnNames::legal)
+                        .distinct()
+                        .toList(),
                 given.has(VERSION) ? ColumnNames.legal(given.get(VERSION)) : null,
                 given.has(ENVELOPE),
-                avro && registry != null
-                        ? AvroFormat.of(null, registry, encoding.framing(), FieldRules.DEFAULT)
-                        : null);
-        return new ChangeFormat(settings, keying, rows, encoding.rules());
+                avro && registry != null ? AvroFormat.of(null, registry, encoding.framing(), FieldRules.DEFAULT) : null,
+                kafkaKey);
     }
 
     private static RecordEncoding encoding(Given given, boolean hasRegistry) {

@@ -18,8 +18,11 @@ public final class ConfigReference {
     }
 
     private static void describe(Section section, String path, String help, StringBuilder page) {
-        page.append("\n## " + (path.isEmpty() ? "Top level" : "`" + path + "`") + "\n\n" + help + "\n\n");
-        page.append("| Key | Value | Default | Meaning |\n|---|---|---|---|\n");
+        page.append("\n## " + (path.isEmpty() ? "Top level" : "`" + path + "`") + "\n\n" + help + "\n");
+        if (path.equals("defaults")) {
+            return;
+        }
+        page.append("\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n");
         for (Setting<?> setting : section.settings()) {
             if (setting.section() == null) {
                 page.append("| `%s` | %s | %s | %s |\n"
@@ -41,12 +44,17 @@ public final class ConfigReference {
     public static String jsonSchema() throws IOException {
         Map<String, Object> schema = schema(Config.ROOT);
         schema.put("$schema", "http://json-schema.org/draft-07/schema#");
+        schema.put("definitions", Map.of("table", schema(TableKeys.SECTION)));
         schema.put("title", "Weir config");
         return new ObjectMapper()
                         .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
                         .writerWithDefaultPrettyPrinter()
                         .writeValueAsString(schema)
                 + "\n";
+    }
+
+    private static Map<String, Object> nested(Section section) {
+        return section.equals(TableKeys.SECTION) ? Map.of("$ref", "#/definitions/table") : schema(section);
     }
 
     private static Map<String, Object> schema(Section section) {
@@ -57,8 +65,8 @@ public final class ConfigReference {
                     inner == null
                             ? setting.kind().schema()
                             : setting.kind().name().equals("sections")
-                                    ? Map.of("type", List.of("object", "null"), "additionalProperties", schema(inner))
-                                    : schema(inner));
+                                    ? Map.of("type", List.of("object", "null"), "additionalProperties", nested(inner))
+                                    : nested(inner));
             property.put(
                     "description",
                     setting.help() + (setting.fallback() == null ? "" : " Default: " + setting.fallback() + "."));

@@ -37,10 +37,14 @@ class ConfigTest {
         return Config.read(Files.writeString(directory.resolve("weir.yaml"), yaml), Map.of("SECRET", "hunter2: #x"));
     }
 
+    private static TableFeed feed(Config config) {
+        return config.tables().declared().get(TableName.parse("shop.orders")).feed();
+    }
+
     @Test
     void defaults() throws IOException {
         Config config = read(TABLE + "metastore: {uri: \"localhost:9083\"}");
-        TableFeed feed = config.feeds().get(0);
+        TableFeed feed = feed(config);
         assertThat(feed.table())
                 .isEqualTo(new TableSettings(
                         TableName.parse("shop.orders"),
@@ -65,10 +69,10 @@ class ConfigTest {
                 + (TABLE.replace("json", "JSON ").replace("shop", "Shop").replace("topic: orders", "Topic: [orders]")
                                 + "\n    File-Size: 64 MiB\n    max_age: 1.5 min\n    columns: {id: BIGINT, no: String}\n    partition_by: [NO]\n    time_zone: europe/berlin")
                         .replace("\n", "\r\n");
-        assertThat(read(typed).feeds().get(0))
+        assertThat(feed(read(typed)))
                 .usingRecursiveComparison()
                 .ignoringFields("format")
-                .isEqualTo(read(clean).feeds().get(0));
+                .isEqualTo(feed(read(clean)));
     }
 
     @ParameterizedTest
@@ -138,8 +142,9 @@ class ConfigTest {
                                         "dummy-key",
                                         "AWS_SECRET_ACCESS_KEY",
                                         "dummy-key"))
-                        .feeds())
-                .isNotEmpty();
+                        .tables()
+                        .readKafka())
+                .isTrue();
     }
 
     /** After changing a setting, run this with -Dweir.regenerate=true. */

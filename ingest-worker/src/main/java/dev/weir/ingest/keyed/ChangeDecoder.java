@@ -112,6 +112,7 @@ final class ChangeDecoder implements RecordDecoder {
         Places places = event.spelling() == Event.Spelling.DEBEZIUM ? debezium : plain;
         if (event.operation() == Operation.UPSERT) {
             keys.checkUnambiguous(event);
+            keys.checkStillTheKey(event, record);
             unchanged.clear();
             if (!requireNonNull(event.row()).read(places.row, row) || !completeKey(places, event, record, row)) {
                 return false;
@@ -121,6 +122,7 @@ final class ChangeDecoder implements RecordDecoder {
                 JavaValues.set(requireNonNull(vector(ChangeTable.UNCHANGED)), row, unchanged);
             }
         } else if (event.operation() == Operation.DELETE) {
+            keys.checkStillTheKey(event, record);
             if (!completeKey(places, event, record, row)) {
                 return false;
             }

@@ -41,7 +41,7 @@ public record DebeziumTopic(List<String> key, boolean enveloped, boolean typed, 
             }
             boolean typed = first.schema() != null;
             EventReader events = new EventReader(format, enveloped);
-            RecordKeys keys = new RecordKeys(new Keying(List.of(), null, enveloped, framedKeys));
+            RecordKeys keys = new RecordKeys(new Keying(List.of(), null, enveloped, framedKeys, null));
             List<String> key = List.of();
             // A truncate has no key.
             for (int i = 0; i < sample.size() && key.isEmpty(); i++) {

@@ -82,7 +82,7 @@ final class EventReader {
             throw refusal("the event has no row under after"
                     + (mongoDb ? "; set the connector's capture.mode to change_streams_update_full" : ""));
         }
-        return new Event(operation, row, origin, mongoDb ? Spelling.MONGODB : Spelling.DEBEZIUM);
+        return new Event(operation, row, origin, mongoDb ? Spelling.MONGODB : Spelling.DEBEZIUM, op.equals("u"));
     }
 
     private static BadRecordException refusal(String cause) {

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param version the column that orders changes; null for the topic's order
  * @param enveloped whether records are Debezium's events, and not whole rows
  * @param framedKeys reads keys that carry a registry's schema id, if there can be any
+ * @param kafkaKey the fields of the Kafka key, if they gave the key; null if the config did
  */
 public record Keying(
         List<String> key,
         @Nullable String version,
         boolean enveloped,
-        @Nullable DocumentFormat framedKeys) {
+        @Nullable DocumentFormat framedKeys,
+        @Nullable List<String> kafkaKey) {
     /** What the change table keeps, since versions under one key and order mean nothing under another. */
     Map<String, String> properties() {
         return Map.of(

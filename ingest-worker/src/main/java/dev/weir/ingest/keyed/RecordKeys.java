@@ -31,6 +31,7 @@ final class RecordKeys {
     /** Debezium's header on the delete with which an update changes a key. */
     private static final String NEW_KEY = "__debezium.newkey";
 
+    private static final Field WHOLE_KEY = new Field("key", Primitive.STRING);
     private static final String MONGO_KEY = "id";
     private static final String MONGO_ID = "_id";
     private static final Pattern NUMBER_OR_OBJECT = Pattern.compile("\"?-?\\d+\"?|\\{.*}");
@@ -72,6 +73,26 @@ final class RecordKeys {
         }
     }
 
+    /** Under the old key, rows that the source's new key tells apart would replace each other. */
+    void checkStillTheKey(Event event, ConsumerRecord<ByteBuffer, ByteBuffer> record) throws BadRecordException {
+        List<String> expected = keying.kafkaKey();
+        if (expected == null) {
+            return;
+        }
+        List<String> names = names(event, record);
+        if (names.size() != expected.size() || !names.containsAll(expected)) {
+            throw new BadRecordException(
+                    BadRecordException.Kind.VALUE,
+                    "the source's key is now " + names + ", and the table's is " + expected
+                            + "; if that still tells rows apart, write it as the table's key, or else land the topic"
+                            + " in a new table");
+        }
+    }
+
+    boolean hasKey(ConsumerRecord<ByteBuffer, ByteBuffer> record) throws BadRecordException {
+        return kafkaKey(record, WHOLE_KEY, new ByteHeap()) != null;
+    }
+
     /** The key that a deleted row goes on under, if the record names one. */
     @Nullable
     Document newKey(ConsumerRecord<ByteBuffer, ByteBuffer> record, ByteHeap heap) throws BadRecordException {
@@ -81,7 +102,7 @@ final class RecordKeys {
 
     /** The fields of the Kafka key, as columns; empty unless it is an object. */
     List<String> names(Event event, ConsumerRecord<ByteBuffer, ByteBuffer> record) throws BadRecordException {
-        Document key = kafkaKey(record, new Field("key", Primitive.STRING), new ByteHeap());
+        Document key = kafkaKey(record, WHOLE_KEY, new ByteHeap());
         List<String> names = key == null ? List.of() : key.names();
         Document row = event.row();
         return names.equals(List.of(MONGO_KEY))
