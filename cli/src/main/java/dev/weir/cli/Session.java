@@ -87,7 +87,8 @@ public final class Session implements AutoCloseable {
                     config().warehouse(),
                     Environment.system(),
                     config().catalogLimits(),
-                    hive -> new AnyFormatTable(hive, stores, () -> catalog().icebergCatalog()));
+                    hive -> new AnyFormatTable(hive, stores, () -> catalog().icebergCatalog()),
+ name -> config().settings(name).keepHistory());
         }
         return warehouse;
     }

@@ -1,5 +1,6 @@
 package dev.weir.compactor;
 
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.Parallel;
 import dev.weir.base.Progress;
 import dev.weir.base.Text;
@@ -153,7 +154,8 @@ final class TablePass {
     private void expire(List<Partition> partitions) throws IOException {
         if (!context.isDryRun() && !partitions.isEmpty()) {
             try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.RETENTION)) {
-                partitions.forEach(partition -> rewrite.drop(partition.path()));
+                rewrite.asEdit(Edit.RETENTION);
+ partitions.forEach(partition -> rewrite.drop(partition.path()));
                 rewrite.commit();
             } catch (CommitRefusedException e) {
                 partitions.forEach(partition ->

@@ -1,5 +1,6 @@
 package dev.weir.table;
 
+import dev.weir.table.ledger.Edit;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.table.definition.TableDefinition;
@@ -33,7 +34,8 @@ public abstract class Draft implements Change {
     protected Append.@Nullable DeadLetterFile deadLetters;
     protected @Nullable Define define;
     protected CrossCheck check = CrossCheck.rows(0);
-    protected boolean mayHaveCommitted;
+    protected @Nullable Edit edit;
+protected boolean mayHaveCommitted;
 
     private final @Nullable TableView base;
     private final List<DataFile> added = new ArrayList<>();
@@ -70,7 +72,12 @@ public abstract class Draft implements Change {
         loaded = files;
     }
 
-    public synchronized void consume(List<Source> read, long valueless) {
+    @Override
+ public synchronized void asEdit(Edit kind) {
+ edit = kind;
+ }
+
+ public synchronized void consume(List<Source> read, long valueless) {
         sources = read;
         tombstones = valueless;
     }

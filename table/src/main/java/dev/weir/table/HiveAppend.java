@@ -33,7 +33,7 @@ final class HiveAppend extends Draft implements PendingAppend {
     public synchronized Head commit() throws IOException {
         mayHaveCommitted = true;
         try {
-            return table.staging().commit(asAppend(layout, added()));
+            return table.staging().commit(asAppend(layout, added()), table.ifKept(edit));
         } catch (IOException e) {
             mayHaveCommitted = e instanceof CommitUnknownException;
             throw e;

@@ -113,7 +113,7 @@ final class HiveRewrite extends Draft implements PendingRewrite {
         }
         mayHaveCommitted = true;
         try {
-            return table.ledger().commit(asRewrite(operation, generation()));
+            return table.ledger().commit(asRewrite(operation, generation()), table.ifKept(edit));
         } catch (CommitRefusedException e) {
             mayHaveCommitted = false;
             throw e;

@@ -1,5 +1,7 @@
 package dev.weir.table;
 
+import java.time.Duration;
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.table.adopt.OtherFormats;
 import dev.weir.table.adopt.PartitionTree;
@@ -50,9 +52,16 @@ public final class HiveTable implements Table {
     private final Ledger ledger;
     private final Staging staging;
     private final Spellings spellings;
-    private volatile long plainUntilMillis;
+    private final Duration keepHistory;
+private volatile long plainUntilMillis;
 
-    public HiveTable(TableName name, Store store, String location, Environment environment, CatalogLimits limits) {
+    /** One that keeps no history. */
+ public HiveTable(TableName name, Store store, String location, Environment environment, CatalogLimits limits) {
+ this(name, store, location, environment, limits, Duration.ZERO);
+ }
+
+ public HiveTable(TableName name, Store store, String location, Environment environment, CatalogLimits limits, Duration keepHistory) {
+ this.keepHistory = keepHistory;
         this.name = name;
         this.store = store;
         this.layout = new Layout(location);
@@ -86,7 +95,17 @@ public final class HiveTable implements Table {
         return environment;
     }
 
-    public Ledger ledger() {
+    @Override
+ public Duration keepHistory() {
+ return keepHistory;
+ }
+
+ /** What a commit records of the edit that it is. */
+ public @Nullable Edit ifKept(@Nullable Edit edit) {
+ return keepHistory.isZero() ? null : edit;
+ }
+
+ public Ledger ledger() {
         return ledger;
     }
 
@@ -238,9 +257,9 @@ public final class HiveTable implements Table {
     }
 
     @Override
-    public void drop(boolean keepFiles, long base) throws IOException {
+    public void drop(boolean keepFiles, long base, @Nullable Edit edit) throws IOException {
         Head head = head();
-        Head dropped = ledger.commit(new Drop(keepFiles, base, head.isFed()));
+        Head dropped = ledger.commit(new Drop(keepFiles, base, head.isFed()), ifKept(edit));
         if (head.deadLetterCount() > 0) {
             publish(dropped);
             deleteSpentDeadLetters(dropped);

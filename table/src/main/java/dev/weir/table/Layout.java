@@ -47,7 +47,17 @@ public record Layout(String location) {
         return work() + "/loaded/" + name;
     }
 
-    public String sides() {
+    /** What undo and earlier states need. */
+ public String history() {
+ return work() + "/history";
+ }
+
+ /** Lists of an Iceberg table's files that are to be deleted. */
+ public String trash() {
+ return work() + "/trash";
+ }
+
+ public String sides() {
         return work() + "/side";
     }
 

@@ -1,5 +1,7 @@
 package dev.weir.table;
 
+import dev.weir.table.ledger.Edit;
+import org.jspecify.annotations.Nullable;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
@@ -63,8 +65,12 @@ public final class Staging {
      * @see dev.weir.table.ledger.Ledger#commit
      */
     public Head commit(Append append) throws IOException {
+ return commit(append, null);
+ }
+
+ Head commit(Append append, @Nullable Edit edit) throws IOException {
         try {
-            return table.ledger().commit(withPublished(append, table.lastSeen()));
+            return table.ledger().commit(withPublished(append, table.lastSeen()), edit);
         } catch (CommitRefusedException e) {
             discard(append.stagedNames());
             throw e;

@@ -1,5 +1,7 @@
 package dev.weir.table;
 
+import java.time.Duration;
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.TableDefinition;
@@ -43,6 +45,14 @@ public interface Table {
     }
 
     Spellings spellings();
+
+ /** For how long an edit can be taken back. Zero if the table keeps no history. */
+ Duration keepHistory();
+
+ /** Whether an edit of this time is too young to have expired. */
+ default boolean remembers(long editMillis) {
+ return !keepHistory().isZero() && nowMillis() - editMillis < keepHistory().toMillis();
+ }
 
     /** Tells it from other tables of its name. Asking starts the table's commits, if it has none yet. */
     String id() throws IOException;
@@ -117,7 +127,12 @@ public interface Table {
      * @param keepFiles whether the files are left to their owner
      * @param base if not 0, it is refused unless the table is still at this version
      */
-    void drop(boolean keepFiles, long base) throws IOException;
+    void drop(boolean keepFiles, long base, @Nullable Edit edit) throws IOException;
+
+ /** A drop that cannot be taken back. */
+ default void drop(boolean keepFiles, long base) throws IOException {
+ drop(keepFiles, base, null);
+ }
 
     /** If the directory is another table format's, whose log names its files, a sentence that says so. */
     @Nullable

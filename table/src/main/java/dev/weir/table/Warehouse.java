@@ -1,5 +1,6 @@
 package dev.weir.table;
 
+import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.base.WeirException;
@@ -34,6 +35,7 @@ public final class Warehouse {
     private final Environment environment;
     private final CatalogLimits limits;
     private final Function<HiveTable, Table> formats;
+ private final Function<TableName, Duration> keepHistory;
     private final Map<TableName, Opened> tables = new ConcurrentHashMap<>();
 
     /** @param root an absolute path or a URI */
@@ -41,14 +43,20 @@ public final class Warehouse {
         this(stores, root, environment, CatalogLimits.NONE, hive -> hive);
     }
 
-    /** @param formats from a name's ledger to its table, in whichever format the ledger says */
+    /** One whose tables keep no history. */
+ public Warehouse(Stores stores, String root, Environment environment, CatalogLimits limits, Function<HiveTable, Table> formats) {
+ this(stores, root, environment, limits, formats, name -> Duration.ZERO);
+ }
+
+ /** @param formats from a name's ledger to its table, in whichever format the ledger says */
     public Warehouse(
             Stores stores,
             String root,
             Environment environment,
             CatalogLimits limits,
-            Function<HiveTable, Table> formats) {
-        this.formats = formats;
+            Function<HiveTable, Table> formats, Function<TableName, Duration> keepHistory) {
+ this.keepHistory = keepHistory;
+ this.formats = formats;
         this.limits = limits;
         this.stores = stores;
         this.root = Stores.normalize(root);
@@ -153,7 +161,7 @@ public final class Warehouse {
 
     /** The Hive table that this name would have at a location. Nothing is written. */
     public HiveTable at(TableName name, String location) {
-        return new HiveTable(name, stores.at(location), location, environment, limits);
+        return new HiveTable(name, stores.at(location), location, environment, limits, keepHistory.apply(name));
     }
 
     /** The name's default directory or, if another's files lie there, the first of {@code t-2}, {@code t-3}... with none. */

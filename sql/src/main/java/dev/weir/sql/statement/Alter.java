@@ -78,7 +78,7 @@ record Alter(Context context, TableView view, Annotations annotations) {
     }
 
     private Report annotate(Annotations changed) throws IOException {
-        context.define(view, changed.addTo(view.definition()));
+        context.alter(view, changed.addTo(view.definition()));
         return context.report(NAME, view.table().name());
     }
 

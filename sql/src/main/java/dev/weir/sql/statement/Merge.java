@@ -1,5 +1,6 @@
 package dev.weir.sql.statement;
 
+import dev.weir.table.ledger.Edit;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.columnar.type.Field;
@@ -81,7 +82,7 @@ final class Merge {
         for (Step step : steps) {
             step.apply(mutation);
         }
-        return mutation.commit(Rewrite.Operation.MERGE);
+        return mutation.asEdit(Edit.MERGE).commit(Rewrite.Operation.MERGE);
     }
 
     private List<Step> steps(String sourceRows, String on) {

@@ -1,5 +1,6 @@
 package dev.weir.sql.statement;
 
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.dialect.tree.Definition;
 import dev.weir.dialect.tree.Expression;
@@ -49,7 +50,8 @@ final class Partitions {
                                     + "; write ADD IF NOT EXISTS PARTITION");
                 }
             }
-            context.commit(rewrite, CrossCheck.rows(0));
+            rewrite.asEdit(Edit.ALTER);
+ context.commit(rewrite, CrossCheck.rows(0));
         }
         if (!context.isDryRun()) {
             context.readers().adopt(view.table());

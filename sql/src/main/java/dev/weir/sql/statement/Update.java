@@ -1,5 +1,6 @@
 package dev.weir.sql.statement;
 
+import dev.weir.table.ledger.Edit;
 import dev.weir.dialect.analysis.Scan;
 import dev.weir.dialect.analysis.Sources;
 import dev.weir.dialect.function.DuckSql;
@@ -84,7 +85,7 @@ final class Update {
         Mutation mutation = update.mutation();
         mutation.willSet(values.keySet());
         mutation.update(values, update.rows);
-        return mutation.commit(Rewrite.Operation.UPDATE);
+        return mutation.asEdit(Edit.UPDATE).commit(Rewrite.Operation.UPDATE);
     }
 
     static Report delete(RowChange.Delete statement, Context context) throws IOException {
@@ -97,7 +98,7 @@ final class Update {
                 statement.from() == null
                         ? delete.rows
                         : "(SELECT DISTINCT " + place + " FROM " + delete.rows + ") " + alias);
-        return mutation.commit(Rewrite.Operation.DELETE);
+        return mutation.asEdit(Edit.DELETE).commit(Rewrite.Operation.DELETE);
     }
 
     private Mutation mutation() throws IOException {

@@ -1,5 +1,6 @@
 package dev.weir.sql.write;
 
+import dev.weir.table.ledger.Edit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -53,7 +54,8 @@ public final class Mutation {
     private final Set<String> setColumns = new LinkedHashSet<>();
     private List<String> key = List.of();
     private @Nullable TableDefinition nextDefinition;
-    private long inserted;
+    private @Nullable Edit edit;
+ private long inserted;
     private long updated;
     private long deleted;
     private long moved;
@@ -102,7 +104,13 @@ public final class Mutation {
         nextDefinition = next;
     }
 
-    /** The columns that must be read to set these: those of a row that moves to another partition, and else themselves. */
+    /** Makes the commit one that can be taken back. */
+ public Mutation asEdit(Edit kind) {
+ edit = kind;
+ return this;
+ }
+
+ /** The columns that must be read to set these: those of a row that moves to another partition, and else themselves. */
     public static Collection<String> carried(TableDefinition definition, Collection<String> set) {
         return movesRows(definition, set) ? definition.queryColumns().names() : set;
     }
@@ -209,7 +217,10 @@ public final class Mutation {
             if (nextDefinition != null) {
                 rewrite.define(nextDefinition);
             }
-            long before =
+            if (edit != null) {
+ rewrite.asEdit(edit);
+ }
+ long before =
                     view.liveRows(rewritten.stream().map(Edits.Range::file).toList())
                             + marked.stream().mapToLong(Edits.Range::count).sum();
             context.commit(rewrite, CrossCheck.rows(before - deleted + inserted));

@@ -1,5 +1,6 @@
 package dev.weir.table.change;
 
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.Parallel;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.BatchReader;
@@ -55,7 +56,7 @@ public record Alterations(WriteContext context) {
         if (changes != null) {
             context.define(changes, landed);
         }
-        context.define(view, annotations.addTo(definition));
+        context.alter(view, annotations.addTo(definition));
         return context.report(NAME, view.table().name());
     }
 
@@ -64,7 +65,7 @@ public record Alterations(WriteContext context) {
         TableDefinition annotated = annotations.addTo(view.definition());
         boolean renames = !wanted.name().equals(old.name());
         if (!renames && wanted.type().equals(old.type())) {
-            context.define(view, annotated);
+            context.alter(view, annotated);
             return context.report(NAME, view.table().name());
         }
         requireNoPartitionReads(view, old);
@@ -139,7 +140,8 @@ public record Alterations(WriteContext context) {
         StructType read = replaced(current.dataColumns(), old, next == null ? null : old.withType(next.type()));
         List<DataFile> files = view.files();
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
-            rewrite.define(definition);
+            rewrite.asEdit(Edit.ALTER);
+rewrite.define(definition);
             files.forEach(rewrite::retire);
             String name = next == null ? null : next.name();
             boolean asRead = old.name().equals(name) || !Objects.equals(name, rewrite.rename(old.name(), name));

@@ -1,5 +1,7 @@
 package dev.weir.table.change;
 
+import org.jspecify.annotations.Nullable;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.SuspendedException;
@@ -37,18 +39,18 @@ public record Drops(WriteContext context) {
         TableView view = plain ? context.target(name) : TableView.latest(table);
         boolean keepFiles = !plain || view.definition().isAttached();
         if (!context.isDryRun()) {
-            drop(table, keepFiles);
+            drop(table, keepFiles, Edit.DROP_TABLE);
             warnIfSuspended(name);
         }
         return report("DROP TABLE", view, keepFiles ? List.of() : view.files());
     }
 
-    void drop(Table table, boolean keepFiles) throws IOException {
+    void drop(Table table, boolean keepFiles, @Nullable Edit edit) throws IOException {
         TableView changes = KeyedTables.changesOf(context, table.name());
         if (changes != null) {
             KeyedTables.drop(context, table.name(), changes.table());
         }
-        table.drop(keepFiles, 0);
+        table.drop(keepFiles, 0, edit);
     }
 
     void warnIfSuspended(TableName name) throws IOException {
@@ -64,7 +66,8 @@ public record Drops(WriteContext context) {
 
     public Report truncate(TableView view) throws IOException {
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
-            view.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
+            rewrite.asEdit(Edit.TRUNCATE);
+ view.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
             context.commit(rewrite, CrossCheck.rows(0));
             return report("TRUNCATE", view, rewrite.retired());
         }
@@ -74,7 +77,8 @@ public record Drops(WriteContext context) {
     public Report partitions(TableView view, List<Partition> partitions) throws IOException {
         boolean keepFiles = view.definition().isAttached();
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
-            partitions.stream().map(Partition::path).forEach(keepFiles ? rewrite::release : rewrite::drop);
+            rewrite.asEdit(Edit.DROP_PARTITION);
+ partitions.stream().map(Partition::path).forEach(keepFiles ? rewrite::release : rewrite::drop);
             context.commit(rewrite, CrossCheck.rows(0));
             return report("ALTER TABLE", view, keepFiles ? List.of() : rewrite.retired());
         }

@@ -1,5 +1,6 @@
 package dev.weir.table.change;
 
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.Change;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingAppend;
@@ -44,7 +45,8 @@ public record Inserter(
                 if (!filled.equals(view.definition())) {
                     append.define(view.snapshot().head(), filled);
                 }
-                append.record(loads == null ? null : loads.next(false));
+                append.asEdit(loads == null ? Edit.INSERT : Edit.LOAD);
+ append.record(loads == null ? null : loads.next(false));
                 append.commit();
                 if (written.partitions().stream()
                         .anyMatch(path -> view.snapshot().partition(path).filesKept())) {
@@ -74,7 +76,10 @@ public record Inserter(
             if (newTable != null || !filled.equals(definition)) {
                 rewrite.define(filled);
             }
-            rewrite.record(loads == null ? null : loads.next(isEmptyWithout(rewrite.retired())));
+            if (loads != null || newTable == null) {
+ rewrite.asEdit(loads == null ? Edit.INSERT_OVERWRITE : Edit.LOAD);
+ }
+ rewrite.record(loads == null ? null : loads.next(isEmptyWithout(rewrite.retired())));
             context.commit(rewrite, CrossCheck.rows(written.rows()));
             return report(written, rewrite.retired());
         }

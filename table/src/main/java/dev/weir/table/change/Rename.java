@@ -65,7 +65,7 @@ public final class Rename {
             // An earlier run's copy may have been used since, and a racing run may have dropped the old table for this
             // one.
             if (!copied && old.table().head().exists()) {
-                new Drops(context).drop(context.warehouse().table(name), false);
+                new Drops(context).drop(context.warehouse().table(name), false, null);
             }
             throw e;
         }

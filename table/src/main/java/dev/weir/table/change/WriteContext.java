@@ -1,5 +1,7 @@
 package dev.weir.table.change;
 
+import dev.weir.table.ledger.Rewrite;
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.Cancellation;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
@@ -155,7 +157,18 @@ public class WriteContext {
         }
     }
 
-    public Report report(String statement, TableName table) {
+    /** Appends columns or changes properties, as an edit that can be taken back. */
+ public void alter(TableView view, TableDefinition next) throws IOException {
+ if (!next.equals(view.definition())) {
+ try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
+ rewrite.asEdit(Edit.ALTER);
+ rewrite.define(next);
+ commit(rewrite, CrossCheck.rows(0));
+ }
+ }
+ }
+
+ public Report report(String statement, TableName table) {
         return new Report(statement, table, 0, 0, 0, 0, 0, dryRun);
     }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns those declared; the ledger may hold more
  * @param retention how long a time partition is kept after its end; null keeps all
  * @param iceberg whether a new table is an Iceberg table
+ * @param keepHistory for how long an edit can be taken back
  */
 public record TableSettings(
         TableName name,
@@ -27,7 +28,14 @@ public record TableSettings(
         WriteOptions write,
         List<String> sortBy,
         @Nullable Duration retention,
-        boolean iceberg) {
+        boolean iceberg,
+ Duration keepHistory) {
+ public static final Duration KEEP_HISTORY = Duration.ofHours(24);
+
+ public TableSettings(TableName name, StructType columns, List<PartitionKey> partitionBy, ZoneId timeZone, WriteOptions write, List<String> sortBy, @Nullable Duration retention, boolean iceberg) {
+ this(name, columns, partitionBy, timeZone, write, sortBy, retention, iceberg, KEEP_HISTORY);
+ }
+
 
     /** For a table that the config does not mention. */
     public static TableSettings defaults(TableName name) {

@@ -1,5 +1,7 @@
 package dev.weir.table.iceberg;
 
+import dev.weir.table.directory.HistoryExpiry;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.FileIndex;
 import dev.weir.table.HiveTable;
 import dev.weir.table.PendingAppend;
@@ -138,13 +140,14 @@ public final class AnyFormatTable extends BesideLedger {
     }
 
     @Override
-    public void drop(boolean keepFiles, long base) throws IOException {
-        resolve().drop(keepFiles, base);
+    public void drop(boolean keepFiles, long base, @Nullable Edit edit) throws IOException {
+ resolve().drop(keepFiles, base, edit);
         resolve();
     }
 
     @Override
     public void maintain() throws IOException {
+ HistoryExpiry.run(this);
         if (resolve().equals(ledger)) {
             new Trash(ledger, stores).empty();
         } else {

@@ -1,5 +1,6 @@
 package dev.weir.table.iceberg;
 
+import java.time.Duration;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableName;
@@ -38,6 +39,11 @@ abstract class BesideLedger implements Table {
     }
 
     @Override
+ public Duration keepHistory() {
+ return ledger.keepHistory();
+ }
+
+ @Override
     public List<String> deadLetters(long version) throws IOException {
         return ledger.deadLetters(version);
     }

@@ -150,7 +150,7 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
         });
         Append published = new Append(head.layout(), List.of())
                 .withPublished(List.copyOf(head.unpublished().keySet()));
-        table.commit(attempt, base, head.after(published, head.timeMillis()), Map.of());
+        table.commit(attempt, base, head.after(published, null, head.timeMillis()), Map.of());
     }
 
     /** A file in its home stays there. One that the commit which made the table wrote is still in a side directory. */

@@ -122,7 +122,7 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
         Action action = operation == null ? append() : rewrite(operation);
         mayHaveCommitted = true;
         try {
-            return table.commit(action, false, renamed, (version, attempt) -> applyTo(version, attempt, action));
+            return table.commit(action, edit, false, renamed, (version, attempt) -> applyTo(version, attempt, action));
         } catch (IOException | WeirException e) {
             mayHaveCommitted = e instanceof CommitUnknownException;
             throw e;

@@ -1,5 +1,6 @@
 package dev.weir.table.iceberg;
 
+import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.table.HiveTable;
 import dev.weir.table.PendingAppend;
@@ -122,14 +123,14 @@ final class IcebergTable extends BesideLedger {
     }
 
     Head commit(Action action, boolean idle) throws IOException {
-        return commit(action, idle, Map.of(), (base, attempt) -> attempt.append(List.of()));
+        return commit(action, null, idle, Map.of(), (base, attempt) -> attempt.append(List.of()));
     }
 
     /**
      * @param idle whether to expire snapshots by age as well as by number
      * @param renamed done before the new definition, which matches columns by name
      */
-    synchronized Head commit(Action action, boolean idle, Map<String, @Nullable String> renamed, Files files)
+    synchronized Head commit(Action action, @Nullable Edit edit, boolean idle, Map<String, @Nullable String> renamed, Files files)
             throws IOException {
         for (int tries = 0; ; tries++) {
             IcebergVersion base = latest();
@@ -141,7 +142,7 @@ final class IcebergTable extends BesideLedger {
                 throw lacks(base.unsupported);
             }
             long now = environment().clock().millis();
-            Head next = base.head.after(action, now);
+            Head next = base.head.after(action, ledger.ifKept(edit), now);
             Attempt attempt = new Attempt(name(), base.metadata, io(), FileNames.prefix(id(), base.head.version()));
             StoreIO.checked(() -> {
                 if (next.exists()) {
@@ -284,7 +285,7 @@ final class IcebergTable extends BesideLedger {
         List<Entry> entries = new ArrayList<>();
         byCommit.subMap(after, false, Math.max(after, through), true)
                 .forEach((commit, added) -> entries.add(
-                        new Entry(LedgerJson.FORMAT, id(), commit, "", 0, new Append(version.head.layout(), added))));
+                        new Entry(LedgerJson.FORMAT, id(), commit, "", 0, new Append(version.head.layout(), added), null)));
         return entries;
     }
 
@@ -342,9 +343,9 @@ final class IcebergTable extends BesideLedger {
 
     /** Shuts out every writer. {@link AnyFormatTable} then takes it out of its catalog. */
     @Override
-    public void drop(boolean keepFiles, long base) throws IOException {
+    public void drop(boolean keepFiles, long base, @Nullable Edit edit) throws IOException {
         Head head = head();
-        commit(new Drop(keepFiles, base, head.isFed()), false, Map.of(), (version, attempt) -> {
+        commit(new Drop(keepFiles, base, head.isFed()), edit, false, Map.of(), (version, attempt) -> {
             attempt.set(Map.of(Handovers.KEEP_FILES, Boolean.toString(keepFiles)));
             attempt.append(List.of());
         });

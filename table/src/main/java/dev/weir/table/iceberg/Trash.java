@@ -60,6 +60,6 @@ record Trash(HiveTable ledger, Stores stores) {
     }
 
     private String directory() {
-        return ledger.layout().work() + "/trash";
+        return ledger.layout().trash();
     }
 }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param loadedAt the last commit that lists {@link Loaded} files, or 0
  * @param suspended whether its rows may not be those of its offsets, as after a drop, so that no record may land
  * @param handedOver while an Iceberg table serves the name, the commit that defined it; otherwise 0
+ * @param edited null if there has been none, or none that could still be taken back
  */
 public record Head(
         String table,
@@ -41,9 +42,10 @@ public record Head(
         long tombstones,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) long loadedAt,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean suspended,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long handedOver) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long handedOver,
+ Edit.@Nullable Last edited) {
 
-    static final Head EMPTY = new Head("", 0, 0, null, 0, 0, 0, 0, Map.of(), Map.of(), Map.of(), 0, 0, false, 0);
+    static final Head EMPTY = new Head("", 0, 0, null, 0, 0, 0, 0, Map.of(), Map.of(), Map.of(), 0, 0, false, 0, null);
 
     public boolean exists() {
         return definition != null;
@@ -115,8 +117,8 @@ public record Head(
     }
 
     /** The head that the next commit makes, in a format that keeps no entries. */
-    public Head after(Action change, long millis) {
-        return apply(new Entry(LedgerJson.FORMAT, table, version + 1, "", millis, change));
+    public Head after(Action change, @Nullable Edit edit, long millis) {
+        return apply(new Entry(LedgerJson.FORMAT, table, version + 1, "", millis, change, edit));
     }
 
     public Head apply(Entry entry) {
@@ -125,7 +127,13 @@ public record Head(
         if (entry.change().loaded() != null) {
             next.loadedAt = next.version;
         }
-        return next.build(entry.table(), entry.timeMillis());
+        if (entry.edit() != null) {
+ next.edited = new Edit.Last(entry.edit(), next.version, entry.timeMillis());
+ } else if (next.mergedAt == next.version) {
+ // No edit can be taken back from under a keyed merge.
+ next.edited = null;
+ }
+ return next.build(entry.table(), entry.timeMillis());
     }
 
     /** The head that an entry makes, while its action is applied. */
@@ -143,6 +151,7 @@ public record Head(
         private long loadedAt;
         private boolean suspended;
         long handedOver;
+ Edit.@Nullable Last edited;
 
         private Builder(Head before, long version) {
             this.version = version;
@@ -158,6 +167,7 @@ public record Head(
             loadedAt = before.loadedAt;
             suspended = before.suspended;
             handedOver = before.handedOver;
+ edited = before.edited;
         }
 
         void define(@Nullable TableDefinition next) {
@@ -199,8 +209,7 @@ public record Head(
                     unpublished,
                     tombstones,
                     loadedAt,
-                    suspended,
-                    handedOver);
+                    suspended, handedOver, edited);
         }
     }
 }

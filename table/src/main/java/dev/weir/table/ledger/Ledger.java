@@ -123,7 +123,12 @@ public final class Ledger {
      * @throws CommitRefusedException if it conflicts
      * @throws CommitUnknownException if it may have committed; after any other exception it has not
      */
-    public synchronized Head commit(Action change) throws IOException {
+    public Head commit(Action change) throws IOException {
+ return commit(change, null);
+ }
+
+ /** @param edit null unless the commit is one */
+ public synchronized Head commit(Action change, @Nullable Edit edit) throws IOException {
         String id = environment.uniqueId();
         for (int attempt = 0; ; attempt++) {
             Head before = Failures.checked(() -> check(change));
@@ -135,9 +140,9 @@ public final class Ledger {
                 opening.check(change);
             }
             String table = before.version() == 0 ? id : before.table();
-            int format = change.needsNewestFormat() ? LedgerJson.NEWEST_FORMAT : LedgerJson.FORMAT;
+            int format = change.needsNewestFormat() || edit != null ? LedgerJson.NEWEST_FORMAT : LedgerJson.FORMAT;
             Entry entry = new Entry(
-                    format, table, before.version() + 1, id, environment.clock().millis(), change);
+                    format, table, before.version() + 1, id, environment.clock().millis(), change, edit);
             if (log.create(entry).id().equals(id)) {
                 head = before.apply(entry);
                 if (entry.version() % CHECKPOINT_INTERVAL == 0) {

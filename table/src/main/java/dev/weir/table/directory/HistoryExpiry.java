@@ -1,0 +1,39 @@
+package dev.weir.table.directory;
+
+import dev.weir.table.store.FileInfo;
+import dev.weir.table.ledger.Head;
+import java.io.IOException;
+import dev.weir.table.Layout;
+import java.util.List;
+import dev.weir.table.Shelf;
+import dev.weir.table.store.Store;
+import dev.weir.table.Table;
+
+/** Deletes what no undo can need any more. Idempotent, and safe to race. */
+public final class HistoryExpiry {
+    private HistoryExpiry() {}
+
+    public static void run(Table table) throws IOException {
+        List<Shelf> shelves = Shelf.all(table);
+        if (shelves.isEmpty()) {
+            return;
+        }
+        Head head = table.head();
+        Layout layout = new Layout(table.location());
+        Store store = table.store();
+        for (Shelf shelf : shelves) {
+            if (Deletions.hasExpired(table, head, shelf)) {
+                for (FileInfo file : store.list(shelf.path())) {
+                    String name = file.name();
+                    if (name.endsWith(Shelf.TRASH)) {
+                        store.move(shelf.path(name), layout.trash() + "/" + name.replace(Shelf.TRASH, ""));
+                    } else {
+                        store.delete(shelf.path(name));
+                    }
+                }
+                store.deleteIfEmpty(shelf.path());
+            }
+        }
+        store.deleteIfEmpty(layout.history());
+    }
+}
