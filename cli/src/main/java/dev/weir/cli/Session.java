@@ -88,12 +88,12 @@ public final class Session implements AutoCloseable {
                     Environment.system(),
                     config().catalogLimits(),
                     hive -> new AnyFormatTable(hive, stores, () -> catalog().icebergCatalog()),
- name -> config().settings(name).keepHistory());
+                    name -> tables().settings(name).keepHistory());
         }
         return warehouse;
     }
 
-    public ConfiguredTables tables() {
+    public synchronized ConfiguredTables tables() {
         if (tables == null) {
             tables = new ConfiguredTables(config(), warehouse());
         }

@@ -1,6 +1,5 @@
 package dev.weir.compactor;
 
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.Parallel;
 import dev.weir.base.Progress;
 import dev.weir.base.Text;
@@ -17,6 +16,7 @@ import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.partition.PartitionTime;
@@ -155,7 +155,7 @@ final class TablePass {
         if (!context.isDryRun() && !partitions.isEmpty()) {
             try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.RETENTION)) {
                 rewrite.asEdit(Edit.RETENTION);
- partitions.forEach(partition -> rewrite.drop(partition.path()));
+                partitions.forEach(partition -> rewrite.drop(partition.path()));
                 rewrite.commit();
             } catch (CommitRefusedException e) {
                 partitions.forEach(partition ->

@@ -1,11 +1,11 @@
 package dev.weir.table;
 
-import dev.weir.table.ledger.Edit;
 import dev.weir.columnar.write.FileSeries;
 import dev.weir.columnar.write.SealedFile;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.CommitUnknownException;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Loaded;
 import java.io.IOException;
@@ -30,8 +30,8 @@ public interface Change extends AutoCloseable {
     /** Records, with the commit, the files that its rows were loaded from. */
     void record(@Nullable Loaded files);
 
- /** Makes the commit one that can be taken back, if the table keeps history. */
- void asEdit(Edit kind);
+    /** Makes the commit one that can be taken back, if the table keeps history. */
+    void asEdit(Edit kind);
 
     /**
      * @throws CommitRefusedException if another commit got in the way; the work can be done again on a new version

@@ -1,12 +1,12 @@
 package dev.weir.table;
 
-import dev.weir.table.ledger.Edit;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Define;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Loaded;
 import dev.weir.table.ledger.Rewrite;
@@ -35,7 +35,7 @@ public abstract class Draft implements Change {
     protected @Nullable Define define;
     protected CrossCheck check = CrossCheck.rows(0);
     protected @Nullable Edit edit;
-protected boolean mayHaveCommitted;
+    protected boolean mayHaveCommitted;
 
     private final @Nullable TableView base;
     private final List<DataFile> added = new ArrayList<>();
@@ -73,11 +73,11 @@ protected boolean mayHaveCommitted;
     }
 
     @Override
- public synchronized void asEdit(Edit kind) {
- edit = kind;
- }
+    public synchronized void asEdit(Edit kind) {
+        edit = kind;
+    }
 
- public synchronized void consume(List<Source> read, long valueless) {
+    public synchronized void consume(List<Source> read, long valueless) {
         sources = read;
         tombstones = valueless;
     }

@@ -1,7 +1,5 @@
 package dev.weir.table;
 
-import java.time.Duration;
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.table.adopt.OtherFormats;
 import dev.weir.table.adopt.PartitionTree;
@@ -15,6 +13,7 @@ import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Define;
 import dev.weir.table.ledger.Drop;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Fence;
@@ -34,10 +33,12 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A table as plain directories, with a ledger beside them. Only catalog-sync needs more of it than {@link Table}. */
@@ -52,16 +53,22 @@ public final class HiveTable implements Table {
     private final Ledger ledger;
     private final Staging staging;
     private final Spellings spellings;
-    private final Duration keepHistory;
-private volatile long plainUntilMillis;
+    private final Supplier<Duration> keepHistory;
+    private volatile long plainUntilMillis;
 
     /** One that keeps no history. */
- public HiveTable(TableName name, Store store, String location, Environment environment, CatalogLimits limits) {
- this(name, store, location, environment, limits, Duration.ZERO);
- }
+    public HiveTable(TableName name, Store store, String location, Environment environment, CatalogLimits limits) {
+        this(name, store, location, environment, limits, () -> Duration.ZERO);
+    }
 
- public HiveTable(TableName name, Store store, String location, Environment environment, CatalogLimits limits, Duration keepHistory) {
- this.keepHistory = keepHistory;
+    public HiveTable(
+            TableName name,
+            Store store,
+            String location,
+            Environment environment,
+            CatalogLimits limits,
+            Supplier<Duration> keepHistory) {
+        this.keepHistory = keepHistory;
         this.name = name;
         this.store = store;
         this.layout = new Layout(location);
@@ -96,16 +103,16 @@ private volatile long plainUntilMillis;
     }
 
     @Override
- public Duration keepHistory() {
- return keepHistory;
- }
+    public Duration keepHistory() {
+        return keepHistory.get();
+    }
 
- /** What a commit records of the edit that it is. */
- public @Nullable Edit ifKept(@Nullable Edit edit) {
- return keepHistory.isZero() ? null : edit;
- }
+    /** What a commit records of the edit that it is. */
+    public @Nullable Edit ifKept(@Nullable Edit edit) {
+        return keepHistory().isZero() ? null : edit;
+    }
 
- public Ledger ledger() {
+    public Ledger ledger() {
         return ledger;
     }
 

@@ -48,16 +48,16 @@ public record Layout(String location) {
     }
 
     /** What undo and earlier states need. */
- public String history() {
- return work() + "/history";
- }
+    public String history() {
+        return work() + "/history";
+    }
 
- /** Lists of an Iceberg table's files that are to be deleted. */
- public String trash() {
- return work() + "/trash";
- }
+    /** Lists of an Iceberg table's files that are to be deleted. */
+    public String trash() {
+        return work() + "/trash";
+    }
 
- public String sides() {
+    public String sides() {
         return work() + "/side";
     }
 

@@ -1,9 +1,9 @@
 package dev.weir.table;
 
-import java.util.ArrayList;
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.store.FileInfo;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

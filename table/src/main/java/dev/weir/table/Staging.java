@@ -1,10 +1,9 @@
 package dev.weir.table;
 
-import dev.weir.table.ledger.Edit;
-import org.jspecify.annotations.Nullable;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Head;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,10 +65,10 @@ public final class Staging {
      * @see dev.weir.table.ledger.Ledger#commit
      */
     public Head commit(Append append) throws IOException {
- return commit(append, null);
- }
+        return commit(append, null);
+    }
 
- Head commit(Append append, @Nullable Edit edit) throws IOException {
+    Head commit(Append append, @Nullable Edit edit) throws IOException {
         try {
             return table.ledger().commit(withPublished(append, table.lastSeen()), edit);
         } catch (CommitRefusedException e) {

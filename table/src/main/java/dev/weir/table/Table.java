@@ -1,13 +1,12 @@
 package dev.weir.table;
 
-import java.time.Duration;
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Head;
@@ -17,6 +16,7 @@ import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.store.Store;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -46,13 +46,14 @@ public interface Table {
 
     Spellings spellings();
 
- /** For how long an edit can be taken back. Zero if the table keeps no history. */
- Duration keepHistory();
+    /** For how long an edit can be taken back. Zero if the table keeps no history. */
+    Duration keepHistory();
 
- /** Whether an edit of this time is too young to have expired. */
- default boolean remembers(long editMillis) {
- return !keepHistory().isZero() && nowMillis() - editMillis < keepHistory().toMillis();
- }
+    /** Whether an edit of this time is too young to have expired. */
+    default boolean remembers(long editMillis) {
+        return !keepHistory().isZero()
+                && nowMillis() - editMillis < keepHistory().toMillis();
+    }
 
     /** Tells it from other tables of its name. Asking starts the table's commits, if it has none yet. */
     String id() throws IOException;
@@ -129,10 +130,10 @@ public interface Table {
      */
     void drop(boolean keepFiles, long base, @Nullable Edit edit) throws IOException;
 
- /** A drop that cannot be taken back. */
- default void drop(boolean keepFiles, long base) throws IOException {
- drop(keepFiles, base, null);
- }
+    /** A drop that cannot be taken back. */
+    default void drop(boolean keepFiles, long base) throws IOException {
+        drop(keepFiles, base, null);
+    }
 
     /** If the directory is another table format's, whose log names its files, a sentence that says so. */
     @Nullable

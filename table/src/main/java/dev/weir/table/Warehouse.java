@@ -1,6 +1,5 @@
 package dev.weir.table;
 
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.base.WeirException;
@@ -16,6 +15,7 @@ import dev.weir.table.store.Locations;
 import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class Warehouse {
     private final Environment environment;
     private final CatalogLimits limits;
     private final Function<HiveTable, Table> formats;
- private final Function<TableName, Duration> keepHistory;
+    private final Function<TableName, Duration> keepHistory;
     private final Map<TableName, Opened> tables = new ConcurrentHashMap<>();
 
     /** @param root an absolute path or a URI */
@@ -44,19 +44,25 @@ public final class Warehouse {
     }
 
     /** One whose tables keep no history. */
- public Warehouse(Stores stores, String root, Environment environment, CatalogLimits limits, Function<HiveTable, Table> formats) {
- this(stores, root, environment, limits, formats, name -> Duration.ZERO);
- }
-
- /** @param formats from a name's ledger to its table, in whichever format the ledger says */
     public Warehouse(
             Stores stores,
             String root,
             Environment environment,
             CatalogLimits limits,
-            Function<HiveTable, Table> formats, Function<TableName, Duration> keepHistory) {
- this.keepHistory = keepHistory;
- this.formats = formats;
+            Function<HiveTable, Table> formats) {
+        this(stores, root, environment, limits, formats, name -> Duration.ZERO);
+    }
+
+    /** @param formats from a name's ledger to its table, in whichever format the ledger says */
+    public Warehouse(
+            Stores stores,
+            String root,
+            Environment environment,
+            CatalogLimits limits,
+            Function<HiveTable, Table> formats,
+            Function<TableName, Duration> keepHistory) {
+        this.keepHistory = keepHistory;
+        this.formats = formats;
         this.limits = limits;
         this.stores = stores;
         this.root = Stores.normalize(root);
@@ -161,7 +167,7 @@ public final class Warehouse {
 
     /** The Hive table that this name would have at a location. Nothing is written. */
     public HiveTable at(TableName name, String location) {
-        return new HiveTable(name, stores.at(location), location, environment, limits, keepHistory.apply(name));
+        return new HiveTable(name, stores.at(location), location, environment, limits, () -> keepHistory.apply(name));
     }
 
     /** The name's default directory or, if another's files lie there, the first of {@code t-2}, {@code t-3}... with none. */

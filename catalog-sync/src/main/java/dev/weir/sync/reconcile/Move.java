@@ -244,7 +244,10 @@ final class Move {
     /** Deletes what may go from a directory. */
     private void clear(Directory directory) throws IOException {
         Directory shown = directory(Objects.requireNonNullElse(to, Directory.HOME));
-        mover.delete(inventory, directory, Deletions.allowedIn(inventory, directory, !isUnwatched(directory.generation()), shown));
+        mover.delete(
+                inventory,
+                directory,
+                Deletions.allowedIn(inventory, directory, !isUnwatched(directory.generation()), shown));
     }
 
     private boolean isUnwatched(String generation) {

@@ -1,20 +1,20 @@
 package dev.weir.sync.reconcile;
 
-import dev.weir.table.store.Store;
-import java.util.Set;
-import dev.weir.table.directory.Deletions;
-import dev.weir.table.Shelf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.table.HiveTable;
+import dev.weir.table.Shelf;
 import dev.weir.table.adopt.PartitionTree;
+import dev.weir.table.directory.Deletions;
 import dev.weir.table.directory.Directory;
 import dev.weir.table.directory.Inventory;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /** The reconciler's changes to directories, each made under the lease. */
 record Mover(HiveTable table, Lease lease) {
@@ -44,30 +44,30 @@ record Mover(HiveTable table, Lease lease) {
 
     /** A foreign writer may have reused the name since the listing, so any name but Weir's is checked again. */
     void delete(Inventory inventory, Directory directory, List<FileInfo> files) throws IOException {
- Shelf shelf = Deletions.shelfFor(table, table.lastSeen());
- Set<FileInfo> kept = shelf == null || files.isEmpty() ? Set.of() : Set.copyOf(inventory.staleIn(directory));
+        Shelf shelf = Deletions.shelfFor(table, table.lastSeen());
+        Set<FileInfo> kept = shelf == null || files.isEmpty() ? Set.of() : Set.copyOf(inventory.staleIn(directory));
         for (FileInfo file : files) {
             table.requirePlain();
             boolean own = FileNames.isOwn(table.lastSeen(), file.name());
- if (shelf != null && kept.contains(file) && (own || isUnchanged(directory, file))) {
- shelve(directory.path(file.name()), shelf.path(inventory.nameOf(directory, file) + Shelf.KEPT), own);
- }
- if (own || isUnchanged(directory, file)) {
-delete(directory, file.name());
+            if (shelf != null && kept.contains(file) && (own || isUnchanged(directory, file))) {
+                shelve(directory.path(file.name()), shelf.path(inventory.nameOf(directory, file) + Shelf.KEPT), own);
+            }
+            if (own || isUnchanged(directory, file)) {
+                delete(directory, file.name());
                 deleteIfListed(directory, "." + file.name() + ".crc");
             }
         }
     }
 
     /** Another's file is linked or copied, since its name may be given to a new file while a move is under way. */
- private void shelve(String source, String target, boolean own) throws IOException {
- Store store = table.store();
- if (store.stat(target) == null) {
- lease.send(() -> own ? store.move(source, target) : store.copy(source, target));
- }
- }
+    private void shelve(String source, String target, boolean own) throws IOException {
+        Store store = table.store();
+        if (store.stat(target) == null) {
+            lease.send(() -> own ? store.move(source, target) : store.copy(source, target));
+        }
+    }
 
-void guard(Directory home) throws IOException {
+    void guard(Directory home) throws IOException {
         lease.run(() -> table.store().put(home.path(PartitionTree.SWAP_GUARD), GUARD_TEXT));
         home.added(PartitionTree.SWAP_GUARD, GUARD_TEXT.length);
     }

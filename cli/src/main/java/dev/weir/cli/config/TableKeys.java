@@ -142,9 +142,12 @@ final class TableKeys {
             Kind.DURATION,
             null,
             "Compaction drops time partitions that ended this long ago. By default all are kept.");
-    private static final Setting<Duration> KEEP_HISTORY = SECTION.add("keep_history", Kind.DURATION, TableSettings.KEEP_HISTORY.toHours() + "h",
- "For how long a statement, a load or a retention pass can be [undone](undo.md). 0 keeps nothing.");
- private static final Setting<Boolean> KAFKA_COLUMNS = SECTION.add(
+    private static final Setting<Duration> KEEP_HISTORY = SECTION.add(
+            "keep_history",
+            Kind.DURATION,
+            TableSettings.KEEP_HISTORY.toHours() + "h",
+            "For how long a statement, a load or a retention pass can be [undone](undo.md). 0 keeps nothing.");
+    private static final Setting<Boolean> KAFKA_COLUMNS = SECTION.add(
             "kafka_columns",
             Kind.BOOLEAN,
             "false",
@@ -209,7 +212,8 @@ final class TableKeys {
                         columnNames(given, BLOOM_FILTERS)),
                 columnNames(given, SORT_BY),
                 given.find(RETENTION),
-                given.get(TABLE_FORMAT) == TableFormat.ICEBERG, given.get(KEEP_HISTORY));
+                given.get(TABLE_FORMAT) == TableFormat.ICEBERG,
+                given.get(KEEP_HISTORY));
         for (PartitionKey key : settings.partitionBy()) {
             if (TableDefinition.typeAt(settings.columns(), key.columnPath()) != null) {
                 // Any other column may come from the records.

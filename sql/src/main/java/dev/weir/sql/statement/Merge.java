@@ -1,6 +1,5 @@
 package dev.weir.sql.statement;
 
-import dev.weir.table.ledger.Edit;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.columnar.type.Field;
@@ -17,6 +16,7 @@ import dev.weir.sql.write.Mutation;
 import dev.weir.table.TableView;
 import dev.weir.table.change.Report;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.weir.sql.statement;
 
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.dialect.tree.Definition;
 import dev.weir.dialect.tree.Expression;
@@ -12,6 +11,7 @@ import dev.weir.table.change.Drops;
 import dev.weir.table.change.Report;
 import dev.weir.table.change.RowRouter;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
@@ -51,7 +51,7 @@ final class Partitions {
                 }
             }
             rewrite.asEdit(Edit.ALTER);
- context.commit(rewrite, CrossCheck.rows(0));
+            context.commit(rewrite, CrossCheck.rows(0));
         }
         if (!context.isDryRun()) {
             context.readers().adopt(view.table());

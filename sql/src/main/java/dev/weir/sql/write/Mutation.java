@@ -1,6 +1,5 @@
 package dev.weir.sql.write;
 
-import dev.weir.table.ledger.Edit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -24,6 +23,7 @@ import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public final class Mutation {
     private List<String> key = List.of();
     private @Nullable TableDefinition nextDefinition;
     private @Nullable Edit edit;
- private long inserted;
+    private long inserted;
     private long updated;
     private long deleted;
     private long moved;
@@ -105,12 +105,12 @@ public final class Mutation {
     }
 
     /** Makes the commit one that can be taken back. */
- public Mutation asEdit(Edit kind) {
- edit = kind;
- return this;
- }
+    public Mutation asEdit(Edit kind) {
+        edit = kind;
+        return this;
+    }
 
- /** The columns that must be read to set these: those of a row that moves to another partition, and else themselves. */
+    /** The columns that must be read to set these: those of a row that moves to another partition, and else themselves. */
     public static Collection<String> carried(TableDefinition definition, Collection<String> set) {
         return movesRows(definition, set) ? definition.queryColumns().names() : set;
     }
@@ -218,9 +218,9 @@ public final class Mutation {
                 rewrite.define(nextDefinition);
             }
             if (edit != null) {
- rewrite.asEdit(edit);
- }
- long before =
+                rewrite.asEdit(edit);
+            }
+            long before =
                     view.liveRows(rewritten.stream().map(Edits.Range::file).toList())
                             + marked.stream().mapToLong(Edits.Range::count).sum();
             context.commit(rewrite, CrossCheck.rows(before - deleted + inserted));

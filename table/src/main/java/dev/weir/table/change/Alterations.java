@@ -1,6 +1,5 @@
 package dev.weir.table.change;
 
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.Parallel;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.BatchReader;
@@ -19,6 +18,7 @@ import dev.weir.table.definition.Annotations;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.util.List;
@@ -141,7 +141,7 @@ public record Alterations(WriteContext context) {
         List<DataFile> files = view.files();
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
             rewrite.asEdit(Edit.ALTER);
-rewrite.define(definition);
+            rewrite.define(definition);
             files.forEach(rewrite::retire);
             String name = next == null ? null : next.name();
             boolean asRead = old.name().equals(name) || !Objects.equals(name, rewrite.rename(old.name(), name));

@@ -1,7 +1,5 @@
 package dev.weir.table.change;
 
-import org.jspecify.annotations.Nullable;
-import dev.weir.table.ledger.Edit;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.SuspendedException;
@@ -10,12 +8,14 @@ import dev.weir.table.TableView;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.partition.PartitionPath;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,7 +67,7 @@ public record Drops(WriteContext context) {
     public Report truncate(TableView view) throws IOException {
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
             rewrite.asEdit(Edit.TRUNCATE);
- view.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
+            view.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
             context.commit(rewrite, CrossCheck.rows(0));
             return report("TRUNCATE", view, rewrite.retired());
         }
@@ -78,7 +78,7 @@ public record Drops(WriteContext context) {
         boolean keepFiles = view.definition().isAttached();
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
             rewrite.asEdit(Edit.DROP_PARTITION);
- partitions.stream().map(Partition::path).forEach(keepFiles ? rewrite::release : rewrite::drop);
+            partitions.stream().map(Partition::path).forEach(keepFiles ? rewrite::release : rewrite::drop);
             context.commit(rewrite, CrossCheck.rows(0));
             return report("ALTER TABLE", view, keepFiles ? List.of() : rewrite.retired());
         }

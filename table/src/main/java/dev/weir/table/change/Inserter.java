@@ -1,6 +1,5 @@
 package dev.weir.table.change;
 
-import dev.weir.table.ledger.Edit;
 import dev.weir.table.Change;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingAppend;
@@ -9,6 +8,7 @@ import dev.weir.table.TableView;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.util.List;
@@ -46,7 +46,7 @@ public record Inserter(
                     append.define(view.snapshot().head(), filled);
                 }
                 append.asEdit(loads == null ? Edit.INSERT : Edit.LOAD);
- append.record(loads == null ? null : loads.next(false));
+                append.record(loads == null ? null : loads.next(false));
                 append.commit();
                 if (written.partitions().stream()
                         .anyMatch(path -> view.snapshot().partition(path).filesKept())) {
@@ -77,9 +77,9 @@ public record Inserter(
                 rewrite.define(filled);
             }
             if (loads != null || newTable == null) {
- rewrite.asEdit(loads == null ? Edit.INSERT_OVERWRITE : Edit.LOAD);
- }
- rewrite.record(loads == null ? null : loads.next(isEmptyWithout(rewrite.retired())));
+                rewrite.asEdit(loads == null ? Edit.INSERT_OVERWRITE : Edit.LOAD);
+            }
+            rewrite.record(loads == null ? null : loads.next(isEmptyWithout(rewrite.retired())));
             context.commit(rewrite, CrossCheck.rows(written.rows()));
             return report(written, rewrite.retired());
         }

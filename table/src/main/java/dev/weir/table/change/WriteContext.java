@@ -1,7 +1,5 @@
 package dev.weir.table.change;
 
-import dev.weir.table.ledger.Rewrite;
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.Cancellation;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
@@ -14,6 +12,8 @@ import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.Edit;
+import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -158,17 +158,17 @@ public class WriteContext {
     }
 
     /** Appends columns or changes properties, as an edit that can be taken back. */
- public void alter(TableView view, TableDefinition next) throws IOException {
- if (!next.equals(view.definition())) {
- try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
- rewrite.asEdit(Edit.ALTER);
- rewrite.define(next);
- commit(rewrite, CrossCheck.rows(0));
- }
- }
- }
+    public void alter(TableView view, TableDefinition next) throws IOException {
+        if (!next.equals(view.definition())) {
+            try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
+                rewrite.asEdit(Edit.ALTER);
+                rewrite.define(next);
+                commit(rewrite, CrossCheck.rows(0));
+            }
+        }
+    }
 
- public Report report(String statement, TableName table) {
+    public Report report(String statement, TableName table) {
         return new Report(statement, table, 0, 0, 0, 0, 0, dryRun);
     }
 

@@ -29,13 +29,20 @@ public record TableSettings(
         List<String> sortBy,
         @Nullable Duration retention,
         boolean iceberg,
- Duration keepHistory) {
- public static final Duration KEEP_HISTORY = Duration.ofHours(24);
+        Duration keepHistory) {
+    public static final Duration KEEP_HISTORY = Duration.ofHours(24);
 
- public TableSettings(TableName name, StructType columns, List<PartitionKey> partitionBy, ZoneId timeZone, WriteOptions write, List<String> sortBy, @Nullable Duration retention, boolean iceberg) {
- this(name, columns, partitionBy, timeZone, write, sortBy, retention, iceberg, KEEP_HISTORY);
- }
-
+    public TableSettings(
+            TableName name,
+            StructType columns,
+            List<PartitionKey> partitionBy,
+            ZoneId timeZone,
+            WriteOptions write,
+            List<String> sortBy,
+            @Nullable Duration retention,
+            boolean iceberg) {
+        this(name, columns, partitionBy, timeZone, write, sortBy, retention, iceberg, KEEP_HISTORY);
+    }
 
     /** For a table that the config does not mention. */
     public static TableSettings defaults(TableName name) {

@@ -1,16 +1,16 @@
 package dev.weir.table.directory;
 
-import dev.weir.table.Table;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Shelf;
-import dev.weir.table.ledger.Edit;
-import org.jspecify.annotations.Nullable;
+import dev.weir.table.Table;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.store.FileInfo;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says whether a data file may be deleted. Apart from these cases, only a writer deletes anything: its own files, when
@@ -44,17 +44,17 @@ public final class Deletions {
     }
 
     /** Where a retired file goes before it is deleted, or null if no undo can need it. */
- public static @Nullable Shelf shelfFor(HiveTable table, Head head) {
- Edit.Last edit = head.edited();
- return edit != null && table.remembers(edit.timeMillis()) ? Shelf.of(table.layout(), edit) : null;
- }
+    public static @Nullable Shelf shelfFor(HiveTable table, Head head) {
+        Edit.Last edit = head.edited();
+        return edit != null && table.remembers(edit.timeMillis()) ? Shelf.of(table.layout(), edit) : null;
+    }
 
- /** @param head read after the shelf was listed */
- static boolean hasExpired(Table table, Head head, Shelf shelf) {
- return head.edited() == null || !table.remembers(shelf.editMillis());
- }
+    /** @param head read after the shelf was listed */
+    static boolean hasExpired(Table table, Head head, Shelf shelf) {
+        return head.edited() == null || !table.remembers(shelf.editMillis());
+    }
 
- /** A file that is still wanted stays in the home for good, and where it was written until it has reached the home. */
+    /** A file that is still wanted stays in the home for good, and where it was written until it has reached the home. */
     private static boolean isSpare(DataFile file, Directory directory, Directory home, Directory shown) {
         if (directory.isHome()) {
             return false;

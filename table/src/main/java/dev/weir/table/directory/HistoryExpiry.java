@@ -1,13 +1,13 @@
 package dev.weir.table.directory;
 
-import dev.weir.table.store.FileInfo;
-import dev.weir.table.ledger.Head;
-import java.io.IOException;
 import dev.weir.table.Layout;
-import java.util.List;
 import dev.weir.table.Shelf;
-import dev.weir.table.store.Store;
 import dev.weir.table.Table;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
+import java.io.IOException;
+import java.util.List;
 
 /** Deletes what no undo can need any more. Idempotent, and safe to race. */
 public final class HistoryExpiry {

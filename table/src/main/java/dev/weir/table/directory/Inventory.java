@@ -80,13 +80,17 @@ public record Inventory(Head head, Partition before, Partition after, Map<String
     }
 
     /** The ledger's name for one of them. */
- public String nameOf(Directory directory, FileInfo stale) {
- return FileNames.isOwn(head, stale.name()) ? stale.name() : after.retiredForeign().stream()
- .filter(file -> file.firstName().equals(stale.name()) && directory.originalOf(file) != null)
- .findFirst().orElseThrow().name();
- }
+    public String nameOf(Directory directory, FileInfo stale) {
+        return FileNames.isOwn(head, stale.name())
+                ? stale.name()
+                : after.retiredForeign().stream()
+                        .filter(file -> file.firstName().equals(stale.name()) && directory.originalOf(file) != null)
+                        .findFirst()
+                        .orElseThrow()
+                        .name();
+    }
 
- /** Those of them that have Weir's names. */
+    /** Those of them that have Weir's names. */
     public List<String> ownStaleIn(Directory directory) {
         return staleIn(directory).stream()
                 .map(FileInfo::name)

@@ -1,7 +1,5 @@
 package dev.weir.table.iceberg;
 
-import dev.weir.table.directory.HistoryExpiry;
-import dev.weir.table.ledger.Edit;
 import dev.weir.table.FileIndex;
 import dev.weir.table.HiveTable;
 import dev.weir.table.PendingAppend;
@@ -10,8 +8,10 @@ import dev.weir.table.Spellings;
 import dev.weir.table.Table;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.directory.HistoryExpiry;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Loaded;
@@ -141,13 +141,13 @@ public final class AnyFormatTable extends BesideLedger {
 
     @Override
     public void drop(boolean keepFiles, long base, @Nullable Edit edit) throws IOException {
- resolve().drop(keepFiles, base, edit);
+        resolve().drop(keepFiles, base, edit);
         resolve();
     }
 
     @Override
     public void maintain() throws IOException {
- HistoryExpiry.run(this);
+        HistoryExpiry.run(this);
         if (resolve().equals(ledger)) {
             new Trash(ledger, stores).empty();
         } else {

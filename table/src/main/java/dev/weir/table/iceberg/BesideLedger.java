@@ -1,6 +1,5 @@
 package dev.weir.table.iceberg;
 
-import java.time.Duration;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableName;
@@ -8,6 +7,7 @@ import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.store.Store;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 
 /** A name's place and its dead letters are its ledger's, whichever format serves the name. */
@@ -39,11 +39,11 @@ abstract class BesideLedger implements Table {
     }
 
     @Override
- public Duration keepHistory() {
- return ledger.keepHistory();
- }
+    public Duration keepHistory() {
+        return ledger.keepHistory();
+    }
 
- @Override
+    @Override
     public List<String> deadLetters(long version) throws IOException {
         return ledger.deadLetters(version);
     }

@@ -1,6 +1,5 @@
 package dev.weir.table.iceberg;
 
-import dev.weir.table.ledger.Edit;
 import dev.weir.base.WeirException;
 import dev.weir.table.HiveTable;
 import dev.weir.table.PendingAppend;
@@ -15,6 +14,7 @@ import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Define;
 import dev.weir.table.ledger.Drop;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Head;
@@ -130,7 +130,8 @@ final class IcebergTable extends BesideLedger {
      * @param idle whether to expire snapshots by age as well as by number
      * @param renamed done before the new definition, which matches columns by name
      */
-    synchronized Head commit(Action action, @Nullable Edit edit, boolean idle, Map<String, @Nullable String> renamed, Files files)
+    synchronized Head commit(
+            Action action, @Nullable Edit edit, boolean idle, Map<String, @Nullable String> renamed, Files files)
             throws IOException {
         for (int tries = 0; ; tries++) {
             IcebergVersion base = latest();
@@ -284,8 +285,8 @@ final class IcebergTable extends BesideLedger {
         });
         List<Entry> entries = new ArrayList<>();
         byCommit.subMap(after, false, Math.max(after, through), true)
-                .forEach((commit, added) -> entries.add(
-                        new Entry(LedgerJson.FORMAT, id(), commit, "", 0, new Append(version.head.layout(), added), null)));
+                .forEach((commit, added) -> entries.add(new Entry(
+                        LedgerJson.FORMAT, id(), commit, "", 0, new Append(version.head.layout(), added), null)));
         return entries;
     }
 

@@ -1,6 +1,5 @@
 package dev.weir.table.ledger;
 
-
 /** What a commit is that can be taken back. Appends from Kafka, compactions and keyed merges are no edits. */
 public enum Edit {
     INSERT,

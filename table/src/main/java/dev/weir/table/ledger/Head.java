@@ -43,7 +43,7 @@ public record Head(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) long loadedAt,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean suspended,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) long handedOver,
- Edit.@Nullable Last edited) {
+        Edit.@Nullable Last edited) {
 
     static final Head EMPTY = new Head("", 0, 0, null, 0, 0, 0, 0, Map.of(), Map.of(), Map.of(), 0, 0, false, 0, null);
 
@@ -128,12 +128,12 @@ public record Head(
             next.loadedAt = next.version;
         }
         if (entry.edit() != null) {
- next.edited = new Edit.Last(entry.edit(), next.version, entry.timeMillis());
- } else if (next.mergedAt == next.version) {
- // No edit can be taken back from under a keyed merge.
- next.edited = null;
- }
- return next.build(entry.table(), entry.timeMillis());
+            next.edited = new Edit.Last(entry.edit(), next.version, entry.timeMillis());
+        } else if (next.mergedAt == next.version) {
+            // No edit can be taken back from under a keyed merge.
+            next.edited = null;
+        }
+        return next.build(entry.table(), entry.timeMillis());
     }
 
     /** The head that an entry makes, while its action is applied. */
@@ -151,7 +151,7 @@ public record Head(
         private long loadedAt;
         private boolean suspended;
         long handedOver;
- Edit.@Nullable Last edited;
+        Edit.@Nullable Last edited;
 
         private Builder(Head before, long version) {
             this.version = version;
@@ -167,7 +167,7 @@ public record Head(
             loadedAt = before.loadedAt;
             suspended = before.suspended;
             handedOver = before.handedOver;
- edited = before.edited;
+            edited = before.edited;
         }
 
         void define(@Nullable TableDefinition next) {
@@ -209,7 +209,9 @@ public record Head(
                     unpublished,
                     tombstones,
                     loadedAt,
-                    suspended, handedOver, edited);
+                    suspended,
+                    handedOver,
+                    edited);
         }
     }
 }

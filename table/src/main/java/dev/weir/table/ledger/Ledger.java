@@ -124,11 +124,11 @@ public final class Ledger {
      * @throws CommitUnknownException if it may have committed; after any other exception it has not
      */
     public Head commit(Action change) throws IOException {
- return commit(change, null);
- }
+        return commit(change, null);
+    }
 
- /** @param edit null unless the commit is one */
- public synchronized Head commit(Action change, @Nullable Edit edit) throws IOException {
+    /** @param edit null unless the commit is one */
+    public synchronized Head commit(Action change, @Nullable Edit edit) throws IOException {
         String id = environment.uniqueId();
         for (int attempt = 0; ; attempt++) {
             Head before = Failures.checked(() -> check(change));

@@ -13,7 +13,14 @@ public final class Lapses {
     public static Entry withAnotherId(Entry entry) {
         return entry == null
                 ? null
-                : new Entry(entry.format(), entry.table(), entry.version(), "", entry.timeMillis(), entry.change(), entry.edit());
+                : new Entry(
+                        entry.format(),
+                        entry.table(),
+                        entry.version(),
+                        "",
+                        entry.timeMillis(),
+                        entry.change(),
+                        entry.edit());
     }
 
     /** The offsets of a commit, less that of its dead letter. */
