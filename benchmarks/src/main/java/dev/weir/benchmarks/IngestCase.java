@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,6 +17,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
@@ -26,7 +26,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** @param grain year or month */
+/** @param grain year, month or day */
 record IngestCase(String name, Function<Double, Workload> workload, Wire wire, String grain) {
     private static final int PARTITIONS = 8;
     private static final String FETCH_TUNING =
@@ -46,11 +46,33 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
     /** Fills the topic, unless an earlier run has. */
     String prepare(Bench bench, KafkaBroker broker, double scale) throws Exception {
         Workload rows = workload.apply(scale);
-        Path marker = bench.directory.resolve("kafka-" + rows.name() + "-" + wire + "-" + scale);
+        GenericDatumWriter<GenericRecord> avro = new GenericDatumWriter<>(rows.schema());
+        Random random = new Random(1);
+        return fill(
+                bench,
+                broker,
+                rows.name() + "-" + wire + "-" + scale,
+                topic -> rows.rows()
+                        .get()
+                        .map(row -> new ProducerRecord<>(
+                                topic,
+                                Math.floorMod(row.get(0).hashCode(), PARTITIONS),
+                                null,
+                                wire.encode(row, avro, random))));
+    }
+
+    /** Returns the topic that is kept under this name. */
+    static String fill(
+            Bench bench,
+            KafkaBroker broker,
+            String name,
+            Function<String, Stream<ProducerRecord<byte[], byte[]>>> records)
+            throws Exception {
+        Path marker = bench.directory.resolve("kafka-" + name);
         if (!Files.exists(marker)) {
             String topic = UUID.randomUUID().toString();
             broker.createTopic(topic, PARTITIONS);
-            produce(rows, broker, topic);
+            produce(broker, records.apply(topic));
             Files.writeString(marker, topic);
         }
         return Files.readString(marker);
@@ -71,24 +93,15 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
                 new ByteArraySerializer());
     }
 
-    private void produce(Workload rows, KafkaBroker broker, String topic) throws Exception {
-        GenericDatumWriter<GenericRecord> avro = new GenericDatumWriter<>(rows.schema());
-        Random random = new Random(1);
+    private static void produce(KafkaBroker broker, Stream<ProducerRecord<byte[], byte[]>> records) throws IOException {
         AtomicReference<Exception> failure = new AtomicReference<>();
         try (Producer<byte[], byte[]> producer = producer(broker)) {
-            for (Iterator<GenericRecord> each = rows.rows().get().iterator(); each.hasNext(); ) {
-                GenericRecord row = each.next();
-                var unused = producer.send(
-                        new ProducerRecord<>(
-                                topic,
-                                Math.floorMod(row.get(0).hashCode(), PARTITIONS),
-                                null,
-                                wire.encode(row, avro, random)),
-                        (metadata, problem) -> failure.compareAndSet(null, problem));
-            }
+            records.forEach(record -> {
+                var unused = producer.send(record, (metadata, problem) -> failure.compareAndSet(null, problem));
+            });
         }
         if (failure.get() != null) {
-            throw new IOException("could not fill " + topic, failure.get());
+            throw new IOException("could not fill a topic", failure.get());
         }
     }
 
@@ -103,11 +116,22 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
         String table = tableSettings + "topic: " + prepare(bench, broker, scale) + "\npartition_by: {period: " + grain
                 + "(" + Workload.DATE + ")}\n"
                 + wire.settings(workload.apply(scale).schema(), home);
+        return configure(bench, broker, settings, table);
+    }
+
+    static List<String> configure(Bench bench, KafkaBroker broker, String settings, String table) throws IOException {
         Files.writeString(
-                home.resolve("weir.yaml"),
+                bench.directory.resolve("weir/weir.yaml"),
                 settings + "kafka:\n  bootstrap.servers: " + broker.bootstrapServers() + "\ntables:\n  t:\n"
                         + table.indent(4));
         return bench.weir("ingest", "--until-caught-up");
+    }
+
+    /** For the peers. */
+    static Path consumerProperties(Bench bench, KafkaBroker broker) throws IOException {
+        return Files.writeString(
+                bench.directory.resolve("consumer.properties"),
+                "bootstrap.servers=" + broker.bootstrapServers() + "\n" + FETCH_TUNING);
     }
 
     /** A fingerprint without the partition, which Iceberg hides. */
@@ -127,9 +151,7 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
             icebergRows = lineitems(bench, table);
         }
         Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, broker, scale, ""));
-        Path properties = Files.writeString(
-                bench.directory.resolve("consumer.properties"),
-                "bootstrap.servers=" + broker.bootstrapServers() + "\n" + FETCH_TUNING);
+        Path properties = consumerProperties(bench, broker);
         Path schemaFile = Files.writeString(bench.directory.resolve("row.avsc"), schema.toString());
         List<Bench.Run> runs = new ArrayList<>();
         if (iceberg != null) {

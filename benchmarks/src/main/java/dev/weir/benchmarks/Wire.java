@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.protobuf.CodedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -33,15 +34,19 @@ enum Wire {
         return this == MESSY_JSON ? "json" : name().toLowerCase(Locale.ROOT);
     }
 
-    byte[] encode(GenericRecord row, GenericDatumWriter<GenericRecord> avro, Random random) throws IOException {
+    byte[] encode(GenericRecord row, GenericDatumWriter<GenericRecord> avro, Random random) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
-        switch (this) {
-            case AVRO -> {
-                bytes.write(new byte[] {0, 0, 0, 0, 1});
-                avro.write(row, EncoderFactory.get().directBinaryEncoder(bytes, null));
+        try {
+            switch (this) {
+                case AVRO -> {
+                    bytes.write(new byte[] {0, 0, 0, 0, 1});
+                    avro.write(row, EncoderFactory.get().directBinaryEncoder(bytes, null));
+                }
+                case JSON, MESSY_JSON -> bytes.write(json(row, random).getBytes(UTF_8));
+                case PROTOBUF -> protobuf(row, CodedOutputStream.newInstance(bytes, 256));
             }
-            case JSON, MESSY_JSON -> bytes.write(json(row, random).getBytes(UTF_8));
-            case PROTOBUF -> protobuf(row, CodedOutputStream.newInstance(bytes, 256));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
     }

@@ -9,6 +9,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -105,16 +106,26 @@ record Workload(String name, Schema schema, Supplier<Stream<GenericRecord>> rows
 
     /** 200 optional columns, of which this share has a value. */
     static Workload wide(String name, double rows, double filled) {
+        return wide(name, rows, filled, 200, Workload::day);
+    }
+
+    /** 2,000 columns, a tenth of them filled, on any of 1,000 days. */
+    static Workload spread(double scale) {
+        return wide("spread", 100_000 * scale, 0.1, 2000, random -> random.nextInt(9000, 10_000));
+    }
+
+    private static Workload wide(
+            String name, double rows, double filled, int columns, ToIntFunction<SplittableRandom> day) {
         List<String> types = List.of("long", "double", "string", "int");
         Schema schema = record(
                 name,
                 DATE + " date, "
-                        + IntStream.range(1, 200)
+                        + IntStream.range(1, columns)
                                 .mapToObj(i -> "c" + i + " " + types.get(i % 4) + "?")
                                 .collect(joining(", ")));
         return generated(schema, rows, (id, random) -> {
-            GenericRecord row = row(schema, day(random));
-            for (int i = 1; i < 200; i++) {
+            GenericRecord row = row(schema, day.applyAsInt(random));
+            for (int i = 1; i < columns; i++) {
                 int number = random.nextInt(2 << (i % 23));
                 if (random.nextDouble() < filled) {
                     row.put(

@@ -20,6 +20,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.Encoding;
@@ -199,6 +202,126 @@ class WriterTest {
         assertThat(Workbench.read(files, table.columns).stream().sorted().toList())
                 .isEqualTo(table.described().stream().sorted().toList());
         assertThat(bench.budget.usedBytes()).isZero();
+    }
+
+    @Test
+    void moreColumnsAndPartitionsThanTheBudgetHasWritersForStillGiveOneFileEach() throws IOException {
+        StructType columns = StructType.parse(
+                IntStream.range(0, 100).mapToObj(i -> "c" + i + ":bigint").collect(Collectors.joining(",")));
+        int partitions = 100;
+        List<List<Object>> rows = LongStream.range(0, 3000)
+                .mapToObj(row -> LongStream.range(0, 100)
+                        .<Object>mapToObj(column -> row * 1_000_003 + column)
+                        .toList())
+                .toList();
+        // Their 10,000 writers would take five times this.
+        Workbench bench = new Workbench(directory, 1 << 20);
+        List<SealedFile> sealed = new ArrayList<>();
+        try (BufferPool pool = new BufferPool(bench.budget, columns, WriteOptions.DEFAULT)) {
+            List<FileBuffer> buffers =
+                    Stream.generate(pool::newBuffer).limit(partitions).toList();
+            for (Batch batch : Workbench.batches(columns, rows)) {
+                for (int row = 0; row < batch.size; row++) {
+                    buffers.get(row % partitions).append(batch, Batch.ALL_ROWS, row, row + 1);
+                }
+                assertThat(pool.relieve()).isTrue();
+            }
+            for (FileBuffer buffer : buffers) {
+                sealed.add(buffer.seal());
+                assertThat(bench.budget.usedBytes()).isLessThanOrEqualTo(1 << 20);
+            }
+        }
+        List<Path> files = new ArrayList<>();
+        for (SealedFile file : sealed) {
+            try (file) {
+                files.add(bench.save(file));
+            }
+        }
+        assertThat(DUCK.row(
+                        "SELECT count(*), sum(c0), max(c99), count(DISTINCT (filename, c0 % 100)) FROM read_parquet("
+                                + files.stream().map(DuckDb::literal).toList() + ")"))
+                .isEqualTo("3000|" + 2999 * 1500 * 1_000_003L + "|" + (2999 * 1_000_003L + 99) + "|" + partitions);
+        assertThat(bench.budget.usedBytes()).isZero();
+    }
+
+    @Test
+    void rowsThatWaitForWritersKeepTheirOrderAndTheFileSize() throws IOException {
+        RandomTable table = new RandomTable(7, 9000, true);
+        Workbench bench = new Workbench(directory, 8000);
+        List<Path> files = bench.write(table.columns, WriteOptions.DEFAULT.withFileBytes(600_000), series -> {
+            FileBuffer rival = series.pool().newBuffer();
+            for (Batch batch : Workbench.batches(table.columns, table.rows)) {
+                for (int at = 0; at < batch.size; ) {
+                    at += series.buffer().append(batch, Batch.ALL_ROWS, at, batch.size);
+                    if (series.buffer().isFull()) {
+                        series.endFile();
+                    }
+                }
+            }
+            rival.discard();
+        });
+        assertThat(files).hasSizeGreaterThan(1).allMatch(file -> file.toFile().length() <= 600_000);
+        assertThat(Workbench.read(files, table.columns)).isEqualTo(table.described());
+    }
+
+    @Test
+    void manyBuffersDoNotFollowAWideningThatTheirWritersHaveNoRoomFor() throws IOException {
+        StructType narrow = StructType.parse("c0:int");
+        Batch row = Workbench.batches(narrow, List.of(List.of(1))).get(0);
+        try (BufferPool pool = new BufferPool(new Workbench(directory, 1 << 20).budget, narrow, WriteOptions.DEFAULT)) {
+            for (int i = 0; i < 100; i++) {
+                pool.newBuffer().append(row, Batch.ALL_ROWS, 0, 1);
+            }
+            assertThat(pool.canWidenOpenBuffers(StructType.parse("c0:int,c1:int")))
+                    .isTrue();
+            assertThat(pool.canWidenOpenBuffers(StructType.parse("c0:int,c1:int,c2:int,c3:int")))
+                    .isFalse();
+        }
+    }
+
+    @Test
+    void aListOfManyDistinctValuesKeepsItsDictionary() throws IOException {
+        StructType columns = StructType.parse("prices:array<double>");
+        Random random = new Random(1);
+        List<List<Object>> rows = Stream.generate(() -> List.<Object>of(random.ints(8, 0, 100_000)
+                        .mapToObj(cents -> cents / 100.0)
+                        .toList()))
+                .limit(45_000)
+                .toList();
+        List<Path> ours = new Workbench(directory, 1L << 30).write(columns, WriteOptions.DEFAULT, series -> {
+            for (Batch batch : Workbench.batches(columns, rows)) {
+                series.append(batch);
+            }
+        });
+        Path theirs = ReferenceWriter.write(directory.resolve("reference"), columns, rows, builder -> builder);
+        assertThat(Workbench.fingerprint(DUCK, ours)).isEqualTo(Workbench.fingerprint(DUCK, List.of(theirs)));
+        assertThat(chunks(ours.get(0)).get(0).getEncodingStats().hasNonDictionaryEncodedPages())
+                .isFalse();
+    }
+
+    @Test
+    void textsThatDifferInOneByteGetCodesOfTheirOwn() throws IOException {
+        StructType columns = StructType.parse("short:string,medium:string,long:string");
+        Random random = new Random(1);
+        List<List<Object>> rows = Stream.generate(() -> Stream.of(8, 25, 60)
+                        .<Object>map(limit -> {
+                            char[] text = new char[random.nextInt(limit)];
+                            if (text.length > 0) {
+                                text[random.nextInt(text.length)] = (char) random.nextInt(3);
+                            }
+                            return new String(text);
+                        })
+                        .toList())
+                .limit(19_000)
+                .toList();
+        List<Path> files = new Workbench(directory, 1L << 30).write(columns, WriteOptions.DEFAULT, series -> {
+            for (Batch batch : Workbench.batches(columns, rows)) {
+                series.append(batch);
+            }
+        });
+        assertThat(chunks(files.get(0))).allMatch(ColumnChunkMetaData::hasDictionaryPage);
+        assertThat(Workbench.read(files, columns))
+                .isEqualTo(rows.stream().map(RandomTable::describe).toList());
     }
 
     @Test

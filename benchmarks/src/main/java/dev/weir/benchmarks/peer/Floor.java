@@ -23,7 +23,7 @@ public final class Floor {
     private static final int THREADS = 2;
 
     interface Sink extends Closeable {
-        void accept(ByteBuffer value) throws IOException;
+        void accept(ConsumerRecord<ByteBuffer, ByteBuffer> record) throws IOException;
 
         @Override
         default void close() throws IOException {}
@@ -32,7 +32,7 @@ public final class Floor {
     private Floor() {}
 
     public static void main(String[] args) throws Exception {
-        System.out.println(consume(args[0], args[1], thread -> value -> {}));
+        System.out.println(consume(args[0], args[1], thread -> record -> {}));
     }
 
     static long consume(String propertiesFile, String topic, IntFunction<Sink> sinks) throws Exception {
@@ -66,7 +66,7 @@ public final class Floor {
                             .sum();
                     count < total; ) {
                 for (ConsumerRecord<ByteBuffer, ByteBuffer> record : consumer.poll(Duration.ofMillis(200))) {
-                    sink.accept(record.value());
+                    sink.accept(record);
                     count++;
                 }
             }

@@ -16,6 +16,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.parquet.hadoop.ParquetWriter;
 
 /**
@@ -56,7 +57,8 @@ public final class Loop implements Floor.Sink {
     }
 
     @Override
-    public void accept(ByteBuffer value) throws IOException {
+    public void accept(ConsumerRecord<ByteBuffer, ByteBuffer> record) throws IOException {
+        ByteBuffer value = record.value();
         int start = value.arrayOffset() + value.position();
         switch (format) {
             case "avro" -> {

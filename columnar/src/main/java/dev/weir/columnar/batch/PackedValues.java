@@ -62,7 +62,7 @@ public final class PackedValues {
             if (bytes == NULL) {
                 continue;
             }
-            long number = Words.getLong(in, at) & ~(-1L << (bytes * 4) << (bytes * 4));
+            long number = Words.getLong(in, at) & Words.mask(bytes);
             at += bytes;
             if (!(vector instanceof LeafVector leaf)) {
                 at = unpackNested(in, at, vector, position, (int) number);

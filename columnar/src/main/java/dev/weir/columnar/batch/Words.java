@@ -27,6 +27,12 @@ public final class Words {
         LONGS.set(bytes, at, value);
     }
 
+    /** Selects so many of a word's first bytes, or all eight. It takes no branch. */
+    public static long mask(int bytes) {
+        int halfBits = Math.min(bytes, Long.BYTES) * 4;
+        return ~(-1L << halfBits << halfBits);
+    }
+
     /** Copies between heaps. A short value goes as two words, whose excess their slack takes. */
     public static void copy(byte[] source, int from, byte[] target, int at, int length) {
         if (length <= ByteHeap.SLACK) {

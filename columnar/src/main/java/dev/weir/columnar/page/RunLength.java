@@ -18,14 +18,15 @@ public final class RunLength {
         return Integer.SIZE - Integer.numberOfLeadingZeros(maxValue);
     }
 
-    public static void encode(char[] values, int count, int width, ByteHeap out) {
+    /** @param width at most 20 */
+    public static void encode(int[] values, int count, int width, ByteHeap out) {
         out.reserve(count * 3 + 32);
         // A shorter repeat costs more in headers than it saves.
         int shortestRepeat = Math.max(GROUP, 32 / Math.max(1, width));
         int packedFrom = 0;
         int at = 0;
         while (at + shortestRepeat <= count) {
-            char value = values[at];
+            int value = values[at];
             int end = at + 1;
             if (values[at + shortestRepeat - 1] == value) {
                 while (end < count && values[end] == value) {
@@ -60,7 +61,7 @@ public final class RunLength {
         return Arrays.copyOf(out.bytes, out.size);
     }
 
-    private static void pack(char[] values, int from, int to, int width, ByteHeap out) {
+    private static void pack(int[] values, int from, int to, int width, ByteHeap out) {
         if (from == to) {
             return;
         }
@@ -73,8 +74,12 @@ public final class RunLength {
         }
     }
 
-    /** Four values fill at most a word, and what a store writes past its group the next one overwrites. */
-    private static void packGroups(char[] values, int from, int groups, int width, ByteHeap out) {
+    /** Up to 16 bits, four values fill at most a word, and what a store writes past its group the next one overwrites. */
+    private static void packGroups(int[] values, int from, int groups, int width, ByteHeap out) {
+        if (width > Short.SIZE) {
+            packWide(values, from, from + groups * GROUP, width, out);
+            return;
+        }
         byte[] bytes = out.bytes;
         int at = out.size;
         int half = 4 * width;
@@ -84,6 +89,21 @@ public final class RunLength {
                     values[i + 4] | (values[i + 5] | (values[i + 6] | (long) values[i + 7] << width) << width) << width;
             Words.putLong(bytes, at, low | high << 1 << (half - 1));
             Words.putLong(bytes, at + Long.BYTES, high >>> (Long.SIZE - half));
+        }
+        out.size = at;
+    }
+
+    private static void packWide(int[] values, int from, int to, int width, ByteHeap out) {
+        byte[] bytes = out.bytes;
+        int at = out.size;
+        long pending = 0;
+        for (int i = from, bits = 0; i < to; i++) {
+            pending |= (long) values[i] << bits;
+            bits += width;
+            Words.putLong(bytes, at, pending);
+            at += bits >>> 3;
+            pending >>>= bits & ~7;
+            bits &= 7;
         }
         out.size = at;
     }

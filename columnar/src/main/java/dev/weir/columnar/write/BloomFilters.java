@@ -24,10 +24,10 @@ final class BloomFilters {
         return (int) Math.max(BlockSplitBloomFilter.LOWER_BOUND_BYTES, Math.min(wanted, limit));
     }
 
-    static BloomFilter build(ChunkWriter chunk, SpillFile spill, WriteOptions options) throws IOException {
+    static BloomFilter build(Chunk chunk, SpillFile spill, WriteOptions options) throws IOException {
         int bytes = bytes(chunk.maxDistinct(), options);
         BloomFilter filter = new BlockSplitBloomFilter(bytes, bytes);
-        Physical physical = chunk.leaf.physical();
+        Physical physical = chunk.leaf().physical();
         ByteHeap raw = new ByteHeap();
         PageList.Visitor insert = page -> {
             if (page.kind() == Page.Kind.CODED) {
@@ -47,8 +47,8 @@ final class BloomFilters {
                 at += length;
             }
         };
-        chunk.dictionaryPage.forEach(spill, insert);
-        chunk.pages.forEach(spill, insert);
+        chunk.dictionaryPage().forEach(spill, insert);
+        chunk.pages().forEach(spill, insert);
         return filter;
     }
 }

@@ -92,6 +92,8 @@ final class Bounds {
 
     /** @param min as a PLAIN value with no length, if {@code known} */
     record Range(boolean known, byte[] min, byte[] max, int nans) {
+        static final Range UNKNOWN = new Range(false, NONE, NONE, 0);
+
         Statistics<?> toStatistics(PrimitiveType type, long nulls) {
             Statistics<?> statistics = Statistics.createStats(type);
             if (known) {

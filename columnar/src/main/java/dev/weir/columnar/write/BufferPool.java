@@ -1,5 +1,6 @@
 package dev.weir.columnar.write;
 
+import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.ParquetSchema;
 import dev.weir.columnar.type.StructType;
 import java.io.Closeable;
@@ -9,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The open files of one table, which share columns, working space and a memory budget. For one thread. */
 public final class BufferPool implements Closeable {
@@ -17,15 +19,18 @@ public final class BufferPool implements Closeable {
     final PageScratch scratch;
     final Shredder shredder = new Shredder();
     ParquetSchema schema;
+    long footerBytes;
 
     private final Set<FileBuffer> buffers = new LinkedHashSet<>();
     private long retainedBytes;
+    private @Nullable Batch replayed;
 
     public BufferPool(MemoryBudget budget, StructType columns, WriteOptions options) {
         this.budget = budget;
         this.options = options;
         this.scratch = new PageScratch(options.compression());
         this.schema = ParquetSchema.of(columns, options.timestamps());
+        this.footerBytes = FileAssembler.maxFooterBytes(schema);
     }
 
     public StructType columns() {
@@ -42,19 +47,45 @@ public final class BufferPool implements Closeable {
         return buffer;
     }
 
-    /** Whether open buffers can follow: they can take new top-level columns, but not new fields of a struct. */
+    /**
+     * Whether open buffers can follow: they can take new top-level columns, as far as there is memory for their writers,
+     * but not new fields of a struct.
+     */
     public boolean canWidenOpenBuffers(StructType wider) {
+        long encoding = buffers.stream().filter(FileBuffer::hasWriters).count();
+        return onlyAppendsColumns(wider) && (encoding - 1) * wider.leafCount() <= 2 * budget.maxWriters();
+    }
+
+    private boolean onlyAppendsColumns(StructType wider) {
         return wider.fields().subList(0, columns().size()).equals(columns().fields());
     }
 
     public void widen(StructType wider) throws IOException {
-        if (!buffers.isEmpty() && !canWidenOpenBuffers(wider)) {
+        if (!buffers.isEmpty() && !onlyAppendsColumns(wider)) {
             throw new IllegalStateException("seal the open buffers first");
         }
         schema = ParquetSchema.of(wider, options.timestamps());
+        footerBytes = FileAssembler.maxFooterBytes(schema);
+        replayed = null;
         for (FileBuffer buffer : buffers) {
-            buffer.addMissingChunks();
+            if (buffer.hasWriters()) {
+                buffer.addMissingChunks();
+            }
         }
+    }
+
+    /** Whether one more buffer may have a writer for each column. A pool's only buffer always may. */
+    boolean hasRoomForWriters() {
+        return buffers.size() == 1 || budget.hasRoomForWriters(schema.leaves().size());
+    }
+
+    /** An empty batch, which is of use until the next call. */
+    Batch replayBatch() {
+        if (replayed == null) {
+            replayed = new Batch(columns());
+        }
+        replayed.clear();
+        return replayed;
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.weir.columnar.page.RunLength;
 import dev.weir.columnar.page.Shreds;
 import dev.weir.columnar.page.StoredPage;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -25,8 +26,8 @@ final class ChunkWriter {
     /** A smaller page is worth merging with its neighbours. */
     private static final int MIN_COPIED_BYTES = 16 << 10;
 
-    private static final int SMALL_DICTIONARY_BYTES = 512;
-    private static final int OBJECT_BYTES = 500;
+    private static final int SMALL_DICTIONARY_BYTES = 1536;
+    static final int OBJECT_BYTES = 500;
     private static final Set<ColumnDescriptor> WARNED = ConcurrentHashMap.newKeySet();
 
     final ParquetSchema.Leaf leaf;
@@ -48,14 +49,14 @@ final class ChunkWriter {
     private int dictionaryValues;
 
     // The open page's values are in codes or in plain.
-    private char[] codes = {};
+    private int[] codes = {};
     private int coded;
     private ByteHeap plain = new ByteHeap(0);
     private Bounds bounds;
 
     // From the codes of a file being copied to ours.
     private @Nullable Shreds translated;
-    private char[] translation = {};
+    private int[] translation = {};
 
     ChunkWriter(ParquetSchema.Leaf leaf, PageScratch scratch) {
         this.leaf = leaf;
@@ -64,10 +65,6 @@ final class ChunkWriter {
         this.levels = new PageLevels(leaf.descriptor());
         this.bounds = new Bounds(physical);
         this.dictionary = physical.kind() == Physical.Kind.BOOLEAN ? null : new Dictionary(physical);
-    }
-
-    long entries() {
-        return entries;
     }
 
     long maxDistinct() {
@@ -91,7 +88,7 @@ final class ChunkWriter {
                 + pages.retainedBytes()
                 + dictionaryPage.retainedBytes()
                 + levels.retainedBytes()
-                + codes.length * 2L
+                + codes.length * 4L
                 + plain.bytes.length
                 + (dictionary == null ? 0 : dictionary.retainedBytes());
     }
@@ -113,6 +110,7 @@ final class ChunkWriter {
             addValues(shreds, value, value + count);
             levels.add(shreds, from, to, count);
             entries += to - from;
+            probe();
             if (levels.rows >= PAGE_ROWS || plain.size >= PAGE_BYTES || levels.entries >= PAGE_BYTES / 4) {
                 endPage();
             }
@@ -136,7 +134,7 @@ final class ChunkWriter {
     private void addValues(Shreds shreds, int from, int to) throws IOException {
         Dictionary known = dictionary;
         if (known != null) {
-            codes = PageLevels.grow(codes, coded + to - from);
+            codes = grow(codes, coded + to - from);
             if (!translate(known, shreds, from, to)) {
                 shreds.expand();
                 if (known.encode(shreds.values, from, to, shreds.heap, codes, coded) < to - from) {
@@ -150,12 +148,20 @@ final class ChunkWriter {
             return;
         }
         coded += to - from;
-        if (!probed && !dictionaryUsed && coded >= PROBE_VALUES) {
+    }
+
+    /** A list's page holds more values than it has rows, and so pays for a larger dictionary. */
+    private void probe() {
+        if (dictionary != null && !probed && !dictionaryUsed && coded >= PROBE_VALUES && levels.rows >= PROBE_VALUES) {
             probed = true;
-            if (known.size > coded * 0.95 || (known.size > coded * 0.2 && neverReturnsToAValue())) {
-                dropDictionary(known);
+            if (dictionary.size > coded * 0.95 || (dictionary.size > coded * 0.2 && neverReturnsToAValue())) {
+                dropDictionary(dictionary);
             }
         }
+    }
+
+    private static int[] grow(int[] array, int length) {
+        return length <= array.length ? array : Arrays.copyOf(array, Math.max(length, array.length * 3 / 2));
     }
 
     @SuppressWarnings("ReferenceEquality") // a reader makes one object for each dictionary
@@ -166,7 +172,7 @@ final class ChunkWriter {
         }
         if (foreign != translated) {
             translated = null;
-            translation = PageLevels.grow(translation, foreign.count);
+            translation = grow(translation, foreign.count);
             if (known.encode(foreign.values, 0, foreign.count, foreign.heap, translation, 0) < foreign.count) {
                 return false;
             }
@@ -176,7 +182,7 @@ final class ChunkWriter {
         return true;
     }
 
-    private static void translate(int[] theirs, int from, int to, char[] translation, char[] ours, int shift) {
+    private static void translate(int[] theirs, int from, int to, int[] translation, int[] ours, int shift) {
         for (int i = from; i < to; i++) {
             ours[i + shift] = translation[theirs[i]];
         }
@@ -216,7 +222,7 @@ final class ChunkWriter {
     private void forgetDictionary() {
         dictionary = null;
         translated = null;
-        translation = new char[0];
+        translation = new int[0];
         codes = translation;
         coded = 0;
     }
@@ -232,8 +238,8 @@ final class ChunkWriter {
     private Page dictionaryPage(Dictionary known) throws IOException {
         scratch.raw.size = 0;
         physical.encode(known.values, 0, known.size, known.heap, scratch.raw);
-        Bounds.Range none = new Bounds(physical).range();
-        return new Page(Page.Kind.DICTIONARY, known.size, 0, 0, scratch.raw.size, none, scratch.compressRaw());
+        return new Page(
+                Page.Kind.DICTIONARY, known.size, 0, 0, scratch.raw.size, Bounds.Range.UNKNOWN, scratch.compressRaw());
     }
 
     private void endPage() throws IOException {
@@ -245,7 +251,7 @@ final class ChunkWriter {
         }
         ByteHeap raw = scratch.raw;
         raw.size = 0;
-        levels.encode(raw);
+        levels.encode(raw, scratch);
         Page.Kind kind = Page.Kind.PLAIN;
         if (dictionary != null && (coded > 0 || dictionaryUsed)) {
             kind = Page.Kind.CODED;
@@ -282,7 +288,7 @@ final class ChunkWriter {
         dictionaryUsed = true;
 
         long[] distinct = scratch.values(known.size + 1);
-        bounds.add(distinct, 0, known.distinct(codes, coded, scratch.seen, distinct), known.heap);
+        bounds.add(distinct, 0, known.distinct(codes, coded, scratch.seen(known.size), distinct), known.heap);
         if (bounds.range().nans() > 0) {
             // Statistics count each NaN.
             bounds = new Bounds(physical);
@@ -314,14 +320,15 @@ final class ChunkWriter {
             leaveDictionary(dictionary);
         }
         levels.release();
-        codes = new char[0];
+        codes = new int[0];
         plain = new ByteHeap(0);
     }
 
-    void finish() throws IOException {
+    Chunk finish() throws IOException {
         if (dictionary != null) {
             leaveDictionary(dictionary);
         }
         shed();
+        return new Chunk(leaf, entries, maxDistinct(), dictionaryPage, pages);
     }
 }

@@ -7,12 +7,16 @@ import java.util.Arrays;
 
 /** The distinct values of one column chunk, numbered in the order that they came. */
 final class Dictionary {
-    /** The most that Impala's own writer makes, so the most that its readers are known to take. */
-    private static final int MAX_ENTRIES = 40_000;
+    /** Codes have at most 18 bits. */
+    private static final int MAX_ENTRIES = 1 << 18;
 
+    /** As in parquet-java, whose files every engine reads. */
     private static final int MAX_BYTES = 1 << 20;
+
     private static final long MIX = 0x9E3779B97F4A7C15L;
     private static final int FULL = -1;
+    /** Three words cover a value of this length. */
+    private static final int MEDIUM_BYTES = 3 * Long.BYTES;
 
     /** For bytes, slices of {@link #heap}. */
     long[] values = new long[4];
@@ -24,12 +28,13 @@ final class Dictionary {
     /** A number is its own key, and so is a value of under eight bytes, behind its length. Longer ones have a hash. */
     private long[] keys = values;
     /** Open addressing: a code plus one, or 0. */
-    private char[] slots = new char[16];
+    private int[] slots = new int[16];
 
     /** Where the numbers lie close together, what {@link #slots} says of each from {@link #base} on. */
-    private char[] direct = {};
+    private int[] direct = {};
 
     private long base;
+    private int longest;
 
     Dictionary(Physical physical) {
         this.physical = physical;
@@ -44,7 +49,7 @@ final class Dictionary {
 
     long retainedBytes() {
         return values.length * (physical.isBytes() ? 16L : 8L)
-                + (slots.length + direct.length) * 2L
+                + (slots.length + direct.length) * 4L
                 + heap.bytes.length;
     }
 
@@ -53,7 +58,7 @@ final class Dictionary {
      *
      * @param seen all false, before and after
      */
-    int distinct(char[] codes, int count, boolean[] seen, long[] out) {
+    int distinct(int[] codes, int count, boolean[] seen, long[] out) {
         // A small dictionary has mostly shown itself whole long before the page ends.
         int head = Math.min(count, size * 16);
         mark(codes, 0, head, seen);
@@ -66,7 +71,7 @@ final class Dictionary {
         return found;
     }
 
-    private static void mark(char[] codes, int from, int to, boolean[] seen) {
+    private static void mark(int[] codes, int from, int to, boolean[] seen) {
         for (int i = from; i < to; i++) {
             seen[codes[i]] = true;
         }
@@ -82,9 +87,9 @@ final class Dictionary {
     }
 
     /** Writes a code for each value, and returns how many: fewer if the dictionary fills. */
-    int encode(long[] in, int from, int to, ByteHeap source, char[] codes, int at) {
+    int encode(long[] in, int from, int to, ByteHeap source, int[] codes, int at) {
         if (physical.isBytes()) {
-            return encodeBytes(in, from, to, source.bytes, codes, at);
+            return encodeBytes(in, from, to, source.bytes, codes, at - from);
         }
         int shift = at - from;
         for (int i = from; ; i++) {
@@ -93,17 +98,17 @@ final class Dictionary {
             if (code == FULL) {
                 return i - from;
             }
-            codes[i + shift] = (char) code;
+            codes[i + shift] = code;
             if (in[i] - base >= 0 && in[i] - base < direct.length) {
-                direct[(int) (in[i] - base)] = (char) (code + 1);
+                direct[(int) (in[i] - base)] = code + 1;
             }
         }
     }
 
     // These two stop at the first value that one look does not find, which keeps their loops small.
 
-    private int encodeDirect(long[] in, int from, int to, char[] codes, int shift) {
-        char[] table = direct;
+    private int encodeDirect(long[] in, int from, int to, int[] codes, int shift) {
+        int[] table = direct;
         long first = base;
         for (int i = from; i < to; i++) {
             long index = in[i] - first;
@@ -111,67 +116,128 @@ final class Dictionary {
             if (code < 0) {
                 return i;
             }
-            codes[i + shift] = (char) code;
+            codes[i + shift] = code;
         }
         return to;
     }
 
-    private int encodeHashed(long[] in, int from, int to, char[] codes, int shift) {
+    private int encodeHashed(long[] in, int from, int to, int[] codes, int shift) {
+        int[] table = slots;
+        long[] known = keys;
         for (int i = from; i < to; i++) {
-            int code = slots[slot(in[i])] - 1;
-            if (code < 0 || keys[code] != in[i]) {
+            int code = table[slot(in[i], table)] - 1;
+            if (code < 0 || known[code] != in[i]) {
                 return i;
             }
-            codes[i + shift] = (char) code;
+            codes[i + shift] = code;
         }
         return to;
     }
 
     private int findNumber(long key) {
-        int slot = slot(key);
+        int slot = slot(key, slots);
         for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
             if (keys[slots[slot] - 1] == key) {
                 return slots[slot] - 1;
             }
         }
-        return size == MAX_ENTRIES ? FULL : insert(slot, key, key);
+        return isFull(0) ? FULL : insert(slot, key, key);
     }
 
-    private int encodeBytes(long[] in, int from, int to, byte[] source, char[] codes, int at) {
-        for (int i = from; i < to; i++) {
-            int code = findBytes(source, ByteHeap.start(in[i]), ByteHeap.length(in[i]));
+    private boolean isFull(int length) {
+        return size == MAX_ENTRIES || plainBytes() + physical.width() + length > MAX_BYTES;
+    }
+
+    private int encodeBytes(long[] in, int from, int to, byte[] source, int[] codes, int shift) {
+        for (int i = from; ; i++) {
+            if (longest < Long.BYTES) {
+                i = encodeShort(in, i, to, source, codes, shift);
+            } else if (longest <= MEDIUM_BYTES) {
+                i = encodeMedium(in, i, to, source, codes, shift);
+            }
+            int code = i == to ? FULL : findBytes(source, ByteHeap.start(in[i]), ByteHeap.length(in[i]));
             if (code == FULL) {
                 return i - from;
             }
-            codes[at + i - from] = (char) code;
+            codes[i + shift] = code;
         }
-        return to - from;
+    }
+
+    // These two also stop at the first miss. They take no branch on a value's length, which cannot be predicted.
+
+    private int encodeShort(long[] in, int from, int to, byte[] source, int[] codes, int shift) {
+        int[] table = slots;
+        long[] known = keys;
+        for (int i = from; i < to; i++) {
+            int length = ByteHeap.length(in[i]);
+            long word = Words.getLong(source, ByteHeap.start(in[i])) & ((1L << (length * Byte.SIZE)) - 1);
+            long key = key(word, word, word, length);
+            int code = table[slot(key, table)] - 1;
+            if (length >= Long.BYTES || code < 0 || known[code] != key) {
+                return i;
+            }
+            codes[i + shift] = code;
+        }
+        return to;
+    }
+
+    private int encodeMedium(long[] in, int from, int to, byte[] source, int[] codes, int shift) {
+        int[] table = slots;
+        byte[] known = heap.bytes;
+        for (int i = from; i < to; i++) {
+            int start = ByteHeap.start(in[i]);
+            int length = ByteHeap.length(in[i]);
+            int last = Math.max(0, length - Long.BYTES);
+            long mask = Words.mask(length);
+            long head = Words.getLong(source, start) & mask;
+            long middle = Words.getLong(source, start + (last >> 1)) & mask;
+            long tail = Words.getLong(source, start + last) & mask;
+            int code = table[slot(key(head, middle, tail, length), table)] - 1;
+            if (code < 0 || ByteHeap.length(values[code]) != length) {
+                return i;
+            }
+            int own = ByteHeap.start(values[code]);
+            long difference = (Words.getLong(known, own) ^ head)
+                    | (Words.getLong(known, own + (last >> 1)) ^ middle)
+                    | (Words.getLong(known, own + last) ^ tail);
+            if ((difference & mask) != 0) {
+                return i;
+            }
+            codes[i + shift] = code;
+        }
+        return to;
     }
 
     private int findBytes(byte[] source, int start, int length) {
-        long key = length < Long.BYTES
-                ? (Words.getLong(source, start) & ((1L << (length * Byte.SIZE)) - 1)) | (long) length << 56
-                : hash(source, start, length);
-        int slot = slot(key);
+        long key = key(source, start, length);
+        int slot = slot(key, slots);
         for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
             int code = slots[slot] - 1;
-            if (keys[code] == key && (key >= 0 || equal(values[code], source, start, length))) {
+            if (keys[code] == key && equal(values[code], source, start, length)) {
                 return code;
             }
         }
-        return size == MAX_ENTRIES || plainBytes() + length > MAX_BYTES
-                ? FULL
-                : insert(slot, key, heap.append(source, start, length));
+        if (isFull(length)) {
+            return FULL;
+        }
+        longest = Math.max(longest, length);
+        return insert(slot, key, heap.append(source, start, length));
     }
 
-    /** Always negative, unlike the key of a short value. */
-    private static long hash(byte[] source, int start, int length) {
-        long hash = length;
-        int last = start + length - Long.BYTES;
-        for (int at = start; at < last; at += Long.BYTES) {
-            hash = Long.rotateLeft((hash ^ Words.getLong(source, at)) * MIX, 29);
+    private static long key(byte[] source, int start, int length) {
+        int last = Math.max(0, length - Long.BYTES);
+        long mask = Words.mask(length);
+        long middle = Words.getLong(source, start + (last >> 1)) & mask;
+        for (int at = Long.BYTES; length > MEDIUM_BYTES && at < last; at += Long.BYTES) {
+            middle = Long.rotateLeft((middle ^ Words.getLong(source, start + at)) * MIX + at, 29);
         }
-        return (hash ^ Words.getLong(source, last)) | Long.MIN_VALUE;
+        return key(Words.getLong(source, start) & mask, middle, Words.getLong(source, start + last) & mask, length);
+    }
+
+    /** The three words of a short value are one, so its key is itself behind its length. */
+    private static long key(long head, long middle, long tail, int length) {
+        long rest = Long.rotateLeft((head ^ middle) * MIX, 29) + (head ^ tail);
+        return head + ((long) length << 56) + Long.rotateLeft(rest * MIX, 29);
     }
 
     private boolean equal(long slice, byte[] source, int start, int length) {
@@ -180,16 +246,16 @@ final class Dictionary {
         }
         byte[] known = heap.bytes;
         int own = ByteHeap.start(slice);
-        int last = length - Long.BYTES;
-        long difference = Words.getLong(known, own + last) ^ Words.getLong(source, start + last);
+        int last = Math.max(0, length - Long.BYTES);
+        long difference = (Words.getLong(known, own + last) ^ Words.getLong(source, start + last)) & Words.mask(length);
         for (int i = 0; i < last; i += Long.BYTES) {
             difference |= Words.getLong(known, own + i) ^ Words.getLong(source, start + i);
         }
         return difference == 0;
     }
 
-    private int slot(long key) {
-        return (int) ((key * MIX) >>> Long.numberOfLeadingZeros(slots.length - 1L));
+    private static int slot(long key, int[] table) {
+        return (int) ((key * MIX) >>> Long.numberOfLeadingZeros(table.length - 1L));
     }
 
     private int insert(int slot, long key, long value) {
@@ -199,22 +265,22 @@ final class Dictionary {
         }
         keys[size] = key;
         values[size++] = value;
-        slots[slot] = (char) size;
-        // A sparse table keeps the first probe predictable.
-        if (size * 4 > slots.length) {
+        slots[slot] = size;
+        // A sparse table keeps the first probe predictable, and a dense one a large dictionary in the cache.
+        if (size * (slots.length < 1024 ? 16 : slots.length < 1 << 16 ? 4 : 2) > slots.length) {
             rehash();
         }
         return size - 1;
     }
 
     private void rehash() {
-        slots = new char[slots.length * (slots.length < 4096 ? 4 : 2)];
+        slots = new int[slots.length * (slots.length < 4096 ? 4 : 2)];
         for (int code = 0; code < size; code++) {
-            int slot = slot(keys[code]);
+            int slot = slot(keys[code], slots);
             while (slots[slot] != 0) {
                 slot = (slot + 1) & (slots.length - 1);
             }
-            slots[slot] = (char) (code + 1);
+            slots[slot] = code + 1;
         }
         if (!physical.isBytes()) {
             placeDirect();
@@ -231,7 +297,7 @@ final class Dictionary {
         }
         long span = greatest - least;
         long margin = span / 4 + 4;
-        direct = new char[span >= 0 && span < slots.length ? (int) (span + 2 * margin) : 0];
+        direct = new int[span >= 0 && span < slots.length ? (int) (span + 2 * margin) : 0];
         base = least - margin;
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.columnar.write;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.page.ParquetSchema;
@@ -32,12 +33,17 @@ import org.jspecify.annotations.Nullable;
 record FileAssembler(
         ParquetSchema schema,
         WriteOptions options,
-        List<ChunkWriter> chunks,
+        Task.Call<List<Chunk>> chunks,
         Map<Integer, ChunkCopy> copies,
         BitSet bloomed,
         SpillFile spill) {
     static final int INDEX_VALUE_BYTES = 64;
     static final int STATISTIC_BYTES = 128;
+
+    private static final int FOOTER_BYTES = 524;
+
+    /** A column's share of the footer, apart from its path. */
+    private static final int FOOTER_BYTES_PER_LEAF = 264;
 
     /** These tell Hive not to shift times or rebase dates. */
     private static final Map<String, String> FOOTER_KEYS = new TreeMap<>(Map.of(
@@ -49,13 +55,23 @@ record FileAssembler(
     @SuppressWarnings("deprecation")
     private static final Encoding DICTIONARY = Encoding.PLAIN_DICTIONARY;
 
+    static long maxFooterBytes(ParquetSchema schema) {
+        long bytes = FOOTER_BYTES;
+        for (ParquetSchema.Leaf leaf : schema.leaves()) {
+            bytes += FOOTER_BYTES_PER_LEAF
+                    + 3L * String.join("......", leaf.descriptor().getPath()).length()
+                    + (leaf.physical().isBytes() ? 4 * STATISTIC_BYTES : 0);
+        }
+        return bytes;
+    }
+
     /** With more columns, each of which has in every row the value that it has in this one. */
     FileAssembler with(Batch row, long rows) throws IOException {
         ParquetSchema wider = ParquetSchema.of(
                 new StructType(Stream.concat(schema.columns().fields().stream(), row.columns.fields().stream())
                         .toList()),
                 options.timestamps());
-        List<ChunkWriter> all = new ArrayList<>(chunks);
+        List<Chunk> all = new ArrayList<>(chunks.run());
         int[] firstRow = new int[Batch.MAX_ROWS];
         for (Vector constant : row.vectors) {
             ChunkWriter chunk = new ChunkWriter(wider.leaves().get(all.size()), new PageScratch(options.compression()));
@@ -64,10 +80,9 @@ record FileAssembler(
                 int count = (int) Math.min(left, firstRow.length);
                 shredder.shred(constant, firstRow, 0, count, List.of(chunk).iterator());
             }
-            chunk.finish();
-            all.add(chunk);
+            all.add(chunk.finish());
         }
-        return new FileAssembler(wider, options, all, copies, bloomed, spill);
+        return new FileAssembler(wider, options, () -> all, copies, bloomed, spill);
     }
 
     SealedFile.Written write(OutputStream out, long rows, @Nullable FieldIds ids) throws IOException {
@@ -83,16 +98,18 @@ record FileAssembler(
                 true);
         writer.start();
         writer.startBlock(rows);
-        for (int i = 0; i < chunks.size(); i++) {
+        List<Chunk> all = chunks.run();
+        for (int i = 0; i < all.size(); i++) {
             ChunkCopy copy = copies.get(i);
             output.startChunk();
             if (copy != null) {
-                copy.appendTo(writer, chunks.get(i).leaf.descriptor());
+                copy.appendTo(writer, all.get(i).leaf().descriptor());
             } else {
-                writeChunk(writer, chunks.get(i), bloomed.get(i));
+                writeChunk(writer, all.get(i), bloomed.get(i));
             }
             output.endChunk();
         }
+        spill.endReading();
         writer.endBlock();
         output.holdBack();
         writer.end(options.instants() ? INSTANT_KEYS : FOOTER_KEYS);
@@ -121,27 +138,29 @@ record FileAssembler(
         }
     }
 
-    private void writeChunk(ParquetFileWriter writer, ChunkWriter chunk, boolean bloom) throws IOException {
-        ColumnDescriptor column = chunk.leaf.descriptor();
+    private void writeChunk(ParquetFileWriter writer, Chunk chunk, boolean bloom) throws IOException {
+        ColumnDescriptor column = chunk.leaf().descriptor();
         writer.startColumn(
                 column,
                 chunk.entries(),
                 CompressionCodecName.fromParquet(options.compression().codec()));
-        chunk.dictionaryPage.forEach(
-                spill,
-                page -> writer.writeDictionaryPage(
-                        new DictionaryPage(BytesInput.from(page.data()), page.rawBytes(), page.entries(), DICTIONARY)));
-        chunk.pages.forEach(
-                spill,
-                page -> writer.writeDataPage(
-                        page.entries(),
-                        page.rawBytes(),
-                        BytesInput.from(page.data()),
-                        page.range().toStatistics(column.getPrimitiveType(), page.nulls()),
-                        page.rows(),
-                        Encoding.RLE,
-                        Encoding.RLE,
-                        page.kind() == Page.Kind.CODED ? DICTIONARY : Encoding.PLAIN));
+        chunk.dictionaryPage()
+                .forEach(
+                        spill,
+                        page -> writer.writeDictionaryPage(new DictionaryPage(
+                                BytesInput.from(page.data()), page.rawBytes(), page.entries(), DICTIONARY)));
+        chunk.pages()
+                .forEach(
+                        spill,
+                        page -> writer.writeDataPage(
+                                page.entries(),
+                                page.rawBytes(),
+                                BytesInput.from(page.data()),
+                                page.range().toStatistics(column.getPrimitiveType(), page.nulls()),
+                                page.rows(),
+                                Encoding.RLE,
+                                Encoding.RLE,
+                                page.kind() == Page.Kind.CODED ? DICTIONARY : Encoding.PLAIN));
         if (bloom) {
             writer.addBloomFilterForPath(ColumnPath.get(column.getPath()), BloomFilters.build(chunk, spill, options));
         }

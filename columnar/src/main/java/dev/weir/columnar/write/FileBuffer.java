@@ -1,5 +1,6 @@
 package dev.weir.columnar.write;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.page.ParquetSchema;
@@ -12,18 +13,22 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One file in the making, held as compressed pages, so that its size is the file's. */
+/**
+ * One file in the making, held as compressed pages, so that its size is the file's. Where the budget has no room for
+ * another writer of each column, the rows wait as they are, and become pages when the file is large or sealed.
+ */
 public final class FileBuffer {
-    /** A column's share of the footer, apart from its path. */
-    private static final int FOOTER_BYTES_PER_LEAF = 264;
+    /** A parked file's pages come back at once, unless they are spilled. */
+    private static final int MAX_PARKED_BYTES = 4 << 20;
 
     private final BufferPool pool;
     private final List<ChunkWriter> chunks = new ArrayList<>();
     private final Map<Integer, ChunkCopy> copies = new HashMap<>(0);
     private final SpillFile spill;
     private final BitSet bloomed = new BitSet();
-    private long footerBytes = 524;
+    private @Nullable WaitingRows waiting;
     private long rows;
     private long maxBytes;
     private long retainedBytes;
@@ -66,18 +71,19 @@ public final class FileBuffer {
      * @return how many it took; fewer than all only if it is now full
      */
     public int append(Batch batch, int[] selection, int from, int to) throws IOException {
-        addMissingChunks();
-        int at = from;
+        int at = from + hold(batch, selection, from, to);
+        if (at == to && waiting != null) {
+            return to - from;
+        }
+        // Rows that have outgrown their wait get a file of their own if there is still no room.
+        full |= waiting != null && rows > 0 && !pool.hasRoomForWriters();
+        startWriters();
         boolean settled = false;
         while (at < to && !full) {
             int count = RowSizes.fitting(batch, selection, at, to, chunks.size(), room());
             if (count > 0 || rows == 0) {
                 count = Math.max(1, count);
-                Iterator<ChunkWriter> leaves = chunks.iterator();
-                for (Vector vector : batch.vectors) {
-                    pool.shredder.shred(vector, selection, at, at + count, leaves);
-                }
-                endRows(count);
+                encode(batch, selection, at, at + count);
                 at += count;
                 settled = false;
             } else if (settled) {
@@ -94,9 +100,53 @@ public final class FileBuffer {
         return at - from;
     }
 
+    /** Returns how many of the rows it took to wait. */
+    private int hold(Batch batch, int[] selection, int from, int to) throws IOException {
+        if (rows == 0 && waiting == null && !hasWriters() && !pool.hasRoomForWriters()) {
+            waiting = new WaitingRows(pool.budget, pool.scratch);
+        }
+        if (waiting == null) {
+            return 0;
+        }
+        // The other half is for what pages add, however small a shortage of memory makes them.
+        long room = pool.options.fileBytes() / 2 - pool.footerBytes;
+        int at = from;
+        while (at < to && waiting.add(batch, selection[at], room)) {
+            at++;
+        }
+        endRows(at - from);
+        return at - from;
+    }
+
+    boolean hasWriters() {
+        return !chunks.isEmpty();
+    }
+
+    private void startWriters() throws IOException {
+        try (WaitingRows waited = waiting) {
+            waiting = null;
+            rows = waited == null ? rows : 0;
+            addMissingChunks();
+            if (waited != null) {
+                waited.replay(pool.replayBatch(), batch -> {
+                    encode(batch, Batch.ALL_ROWS, 0, batch.size);
+                    pool.relieve();
+                });
+            }
+        }
+    }
+
+    private void encode(Batch batch, int[] selection, int from, int to) throws IOException {
+        Iterator<ChunkWriter> leaves = chunks.iterator();
+        for (Vector vector : batch.vectors) {
+            pool.shredder.shred(vector, selection, from, to, leaves);
+        }
+        endRows(to - from);
+    }
+
     /** Fills one column alone. Once each has had the same rows, call {@link #endRows}. */
     public ColumnSink column(int column) throws IOException {
-        addMissingChunks();
+        startWriters();
         int first = 0;
         while (chunks.get(first).leaf.column() != column) {
             first++;
@@ -127,16 +177,14 @@ public final class FileBuffer {
             ChunkWriter chunk = new ChunkWriter(leaf, pool.scratch);
             pool.shredder.nulls(rows, chunk);
             chunks.add(chunk);
-            footerBytes += FOOTER_BYTES_PER_LEAF
-                    + 3L * String.join("......", path).length()
-                    + (leaf.physical().isBytes() ? 4 * FileAssembler.STATISTIC_BYTES : 0);
+            pool.budget.countWriters(1);
         }
         measure();
     }
 
     private void measure() {
-        long file = footerBytes;
-        long retained = 0;
+        long file = pool.footerBytes + (waiting == null ? 0 : waiting.maxBytes());
+        long retained = waiting == null ? 0 : waiting.retainedBytes();
         for (ChunkWriter chunk : chunks) {
             file += chunk.maxBytes();
             retained += chunk.retainedBytes();
@@ -151,13 +199,18 @@ public final class FileBuffer {
     }
 
     long spillableBytes() {
+        if (waiting != null) {
+            return waiting.spillableBytes();
+        }
         return chunks.stream()
                 .mapToLong(chunk -> chunk.pages.heldBytes() + chunk.dictionaryPage.heldBytes())
                 .sum();
     }
 
     void spill() throws IOException {
-        if (spillableBytes() > 0) {
+        if (waiting != null) {
+            waiting.spill();
+        } else if (spillableBytes() > 0) {
             spill.append(chunks.stream()
                     .flatMap(chunk -> Stream.of(chunk.dictionaryPage, chunk.pages))
                     .toList());
@@ -166,6 +219,9 @@ public final class FileBuffer {
     }
 
     void shed() throws IOException {
+        if (waiting != null) {
+            waiting.shed();
+        }
         for (ChunkWriter chunk : chunks) {
             chunk.shed();
         }
@@ -174,19 +230,42 @@ public final class FileBuffer {
 
     /** Ends the buffer. The result may go to another thread. */
     public SealedFile seal() throws IOException {
-        addMissingChunks();
+        boolean waited = waiting != null;
+        startWriters();
+        List<Chunk> finished = new ArrayList<>(chunks.size());
         for (ChunkWriter chunk : chunks) {
-            chunk.finish();
+            finished.add(chunk.finish());
+        }
+        // A thousand files can be sealed at once, and then wait for one commit.
+        boolean parks = waited || !pool.budget.hasRoomForWriters(0);
+        if (parks && spillableBytes() > MAX_PARKED_BYTES) {
+            spill();
         }
         measure();
-        pool.remove(this);
+        Task.Call<List<Chunk>> kept = parks ? spill.park(finished, pool.schema) : () -> finished;
         long copied = copies.values().stream().mapToLong(ChunkCopy::maxBytes).sum();
-        FileAssembler assembler = new FileAssembler(pool.schema, pool.options, chunks, copies, bloomed, spill);
-        return new SealedFile(assembler, rows, maxBytes + copied, retainedBytes, pool.budget);
+        FileAssembler assembler = new FileAssembler(pool.schema, pool.options, kept, copies, bloomed, spill);
+        leavePool();
+        return new SealedFile(
+                assembler,
+                rows,
+                maxBytes + copied,
+                parks ? 0 : retainedBytes,
+                parks ? 0 : finished.size(),
+                pool.budget);
+    }
+
+    private void leavePool() {
+        pool.remove(this);
+        pool.budget.countWriters(-chunks.size());
+        chunks.clear();
     }
 
     public void discard() throws IOException {
-        pool.remove(this);
+        leavePool();
+        if (waiting != null) {
+            waiting.close();
+        }
         spill.close();
     }
 }

@@ -9,9 +9,13 @@ public final class MemoryBudget {
     /** A thread keeps a page and a dictionary of every column in memory, whatever it spills. */
     private static final long MIN_BYTES_PER_THREAD = 32L << 20;
 
+    /** Chunk writers cannot spill, so only this part of the budget goes to them. */
+    private static final int WRITERS_DIVISOR = 16;
+
     private final long bytes;
     private final Scratch scratch;
     private final AtomicLong used = new AtomicLong();
+    private final AtomicLong writers = new AtomicLong();
     private final AtomicInteger users = new AtomicInteger();
 
     public MemoryBudget(long bytes, Scratch scratch) {
@@ -45,6 +49,19 @@ public final class MemoryBudget {
     /** Counts memory that cannot be spilled. */
     void hold(long change) {
         used.addAndGet(change);
+    }
+
+    long maxWriters() {
+        return bytes / WRITERS_DIVISOR / ChunkWriter.OBJECT_BYTES;
+    }
+
+    boolean hasRoomForWriters(int more) {
+        return writers.get() + more <= maxWriters();
+    }
+
+    /** Counts the chunks that are on the heap, in open files and sealed ones. */
+    void countWriters(int change) {
+        writers.addAndGet(change);
     }
 
     /** How much a pool may keep: what the others leave, and never less than an even share. */

@@ -15,7 +15,9 @@ record Page(Kind kind, int entries, int rows, int nulls, int rawBytes, Bounds.Ra
     enum Kind {
         DICTIONARY,
         CODED,
-        PLAIN
+        PLAIN,
+        /** A block of {@link WaitingRows}, which is never in a file. */
+        ROWS
     }
 
     /** The most that a header and the entries in the two page indexes take, apart from bounds. */

@@ -52,7 +52,7 @@ final class PageLevels {
         }
     }
 
-    static char[] grow(char[] array, int length) {
+    private static char[] grow(char[] array, int length) {
         return length <= array.length ? array : Arrays.copyOf(array, Math.max(length, array.length * 2));
     }
 
@@ -65,21 +65,25 @@ final class PageLevels {
         return 2L * (definitions.length + repetitions.length);
     }
 
-    void encode(ByteHeap out) {
+    void encode(ByteHeap out, PageScratch scratch) {
         if (maxRepetition > 0) {
-            encode(repetitions, maxRepetition, out);
+            encode(repetitions, maxRepetition, out, scratch);
         }
-        encode(nulls > 0 ? definitions : null, maxDefinition, out);
+        encode(nulls > 0 ? definitions : null, maxDefinition, out, scratch);
     }
 
-    private void encode(char @Nullable [] levels, int max, ByteHeap out) {
+    private void encode(char @Nullable [] levels, int max, ByteHeap out, PageScratch scratch) {
         int start = out.size + Integer.BYTES;
         out.reserve(Integer.BYTES);
         out.size = start;
         if (levels == null) {
             RunLength.repeat(max, entries, RunLength.bitWidth(max), out);
         } else {
-            RunLength.encode(levels, entries, RunLength.bitWidth(max), out);
+            int[] wide = scratch.levels(entries);
+            for (int i = 0; i < entries; i++) {
+                wide[i] = levels[i];
+            }
+            RunLength.encode(wide, entries, RunLength.bitWidth(max), out);
         }
         Words.putInt(out.bytes, start - Integer.BYTES, out.size - start);
     }

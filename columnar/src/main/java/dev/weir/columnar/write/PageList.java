@@ -54,6 +54,30 @@ final class PageList {
         heldBytes = 0;
     }
 
+    /** Writes where its spilled pages are, and the others whole. */
+    void saveTo(DataOutputStream out) throws IOException {
+        out.writeInt(spilled.length);
+        for (long number : spilled) {
+            out.writeLong(number);
+        }
+        out.writeInt(held.size());
+        for (Page page : held) {
+            page.spillTo(out);
+        }
+    }
+
+    static PageList load(DataInputStream in) throws IOException {
+        PageList list = new PageList();
+        list.spilled = new long[in.readInt()];
+        for (int i = 0; i < list.spilled.length; i++) {
+            list.spilled[i] = in.readLong();
+        }
+        for (int left = in.readInt(); left > 0; left--) {
+            list.add(Page.unspill(in));
+        }
+        return list;
+    }
+
     void forEach(SpillFile spill, Visitor visitor) throws IOException {
         for (int i = 0; i < spilled.length; i += 2) {
             DataInputStream in = spill.readFrom(spilled[i]);

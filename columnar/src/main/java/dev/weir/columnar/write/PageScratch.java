@@ -8,9 +8,10 @@ import java.io.IOException;
 final class PageScratch {
     final Compression compression;
     final ByteHeap raw = new ByteHeap();
-    final boolean[] seen = new boolean[1 << Character.SIZE];
     private final ByteHeap compressed = new ByteHeap();
     private long[] values = {};
+    private int[] levels = {};
+    private boolean[] seen = {};
 
     PageScratch(Compression compression) {
         this.compression = compression;
@@ -23,7 +24,26 @@ final class PageScratch {
         return values;
     }
 
+    int[] levels(int count) {
+        if (levels.length < count) {
+            levels = new int[count * 2];
+        }
+        return levels;
+    }
+
+    /** All false, and to be left so. */
+    boolean[] seen(int count) {
+        if (seen.length < count) {
+            seen = new boolean[count * 2];
+        }
+        return seen;
+    }
+
     byte[] compressRaw() throws IOException {
-        return compression.compress(raw, compressed);
+        return compress(raw, compression);
+    }
+
+    byte[] compress(ByteHeap bytes, Compression with) throws IOException {
+        return with.compress(bytes, compressed);
     }
 }

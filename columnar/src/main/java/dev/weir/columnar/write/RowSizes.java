@@ -21,14 +21,20 @@ final class RowSizes {
         }
         long left = room;
         for (int i = from; i < to; i++) {
-            for (Vector vector : batch.vectors) {
-                left -= bytes(vector, rows[i]);
-            }
+            left -= of(batch, rows[i]);
             if (left < 0) {
                 return i - from;
             }
         }
         return to - from;
+    }
+
+    static long of(Batch batch, int row) {
+        long bytes = 0;
+        for (Vector vector : batch.vectors) {
+            bytes += bytes(vector, row);
+        }
+        return bytes;
     }
 
     private static long bytes(Vector vector, int position) {

@@ -21,14 +21,18 @@ public final class SealedFile implements Closeable {
     private final long maxBytes;
     private final MemoryBudget budget;
     private long retainedBytes;
+    private int writers;
 
-    SealedFile(FileAssembler assembler, long rows, long maxBytes, long retainedBytes, MemoryBudget budget) {
+    SealedFile(
+            FileAssembler assembler, long rows, long maxBytes, long retainedBytes, int writers, MemoryBudget budget) {
         this.assembler = assembler;
         this.rows = rows;
         this.maxBytes = maxBytes;
         this.retainedBytes = retainedBytes;
         this.budget = budget;
+        this.writers = writers;
         budget.hold(retainedBytes);
+        budget.countWriters(writers);
     }
 
     public long rows() {
@@ -68,7 +72,9 @@ public final class SealedFile implements Closeable {
     @Override
     public synchronized void close() throws IOException {
         budget.hold(-retainedBytes);
+        budget.countWriters(-writers);
         retainedBytes = 0;
+        writers = 0;
         assembler.spill().close();
     }
 }
