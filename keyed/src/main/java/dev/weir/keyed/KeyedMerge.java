@@ -25,6 +25,7 @@ import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Rewrite;
+import dev.weir.table.ledger.TrimmedException;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -172,14 +173,20 @@ public final class KeyedMerge {
     /** The indexes of the pending files that came after the last merge. */
     private List<Integer> unconsumed(TableDefinition keyed) throws IOException {
         long through = Long.parseLong(keyed.properties().getOrDefault(ChangeTable.MERGED_THROUGH, "0"));
-        boolean all = through == 0 || through > changes.snapshot().version();
-        Set<String> later = all
-                ? Set.of()
-                : changes.table().filesAdded(through, changes.snapshot().version());
-        return IntStream.range(0, pendingFiles.size())
-                .filter(i -> all || later.contains(pendingFiles.get(i).name()))
-                .boxed()
-                .toList();
+        List<Integer> all = IntStream.range(0, pendingFiles.size()).boxed().toList();
+        if (through == 0 || through > changes.snapshot().version()) {
+            return all;
+        }
+        try {
+            Set<String> later =
+                    changes.table().filesAdded(through, changes.snapshot().version());
+            return all.stream()
+                    .filter(i -> later.contains(pendingFiles.get(i).name()))
+                    .toList();
+        } catch (TrimmedException longAgo) {
+            // Any that a merge took without tidying them away are merged again, to the same rows.
+            return all;
+        }
     }
 
     private Report apply(TableView keyed, boolean truncates, UnchangedValues values) throws IOException {

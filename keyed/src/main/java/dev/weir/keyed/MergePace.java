@@ -5,6 +5,7 @@ import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Partition;
+import dev.weir.table.ledger.TrimmedException;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.time.Duration;
@@ -47,7 +48,12 @@ public record MergePace(Duration grace, @Nullable Duration maxWait) {
         }
         long merge = keyed.snapshot().head().mergedAt();
         List<Partition> touched = keyed.snapshot().changedSince(merge - 1);
-        Set<String> added = keyed.table().filesAdded(merge - 1, merge);
+        Set<String> added;
+        try {
+            added = keyed.table().filesAdded(merge - 1, merge);
+        } catch (TrimmedException longAgo) {
+            return 0;
+        }
         long addedBytes = touched.stream()
                 .flatMap(partition -> partition.files().values().stream())
                 .filter(file -> added.contains(file.name()))

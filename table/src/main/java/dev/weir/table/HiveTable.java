@@ -36,7 +36,6 @@ import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -145,17 +144,13 @@ public final class HiveTable implements Table {
 
     @Override
     public List<Entry> history(long after, long through) throws IOException {
-        List<Entry> entries = new ArrayList<>();
-        for (long version = after + 1; version <= through; version++) {
-            entries.add(Objects.requireNonNull(ledger.entry(version)));
-        }
-        return entries;
+        return ledger.entries(after, through);
     }
 
     @Override
     public @Nullable Loaded loaded(long version) throws IOException {
-        Entry entry = ledger.entry(version);
-        return entry == null ? null : entry.change().loaded();
+        Action load = ledger.landmark(version);
+        return load == null ? null : load.loaded();
     }
 
     @Override
@@ -347,9 +342,9 @@ public final class HiveTable implements Table {
     /** Whether the directory holds anything that is not this table's, as a dropped external table leaves. */
     boolean holdsOthersFiles(boolean iceberg) throws IOException {
         Head head = head();
-        Entry last = head.definedAt() == 0 ? null : ledger.entry(head.definedAt());
+
         // Only a table of the same format goes on clearing away what a dropped one left.
-        Action ended = last == null ? null : last.change();
+        Action ended = head.exists() || head.definedAt() == 0 ? null : ledger.landmark(head.definedAt());
         boolean own = head.exists()
                 || (iceberg
                         ? ended instanceof Handover back && !back.keepFiles()

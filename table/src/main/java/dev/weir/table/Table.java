@@ -73,7 +73,11 @@ public interface Table {
         return FileIndex.NONE;
     }
 
-    /** The commits after one version, up to another, oldest first. */
+    /**
+     * The commits after one version, up to another, oldest first.
+     *
+     * @throws dev.weir.table.ledger.TrimmedException if one is no longer kept
+     */
     List<Entry> history(long after, long through) throws IOException;
 
     /** The names of the files that those commits added. */

@@ -77,8 +77,9 @@ final class Inspector {
         if (touchedAt <= seen.version()) {
             return new Interference(inventory, seen, new RecentCommits.Changes());
         }
-        // A commit that has been shown since would have led to another look.
-        long after = route.problem() == null ? Math.max(seen.version(), shown) : seen.version();
+        // A commit that has been shown since would have led to another look. So would one that has been trimmed.
+        long after = Math.max(
+                seen.version(), route.problem() == null ? shown : table.ledger().oldest());
         return new Interference(inventory, seen, commits.between(after, head.version(), partition.path()));
     }
 }

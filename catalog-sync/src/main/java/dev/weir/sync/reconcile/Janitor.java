@@ -1,25 +1,45 @@
 package dev.weir.sync.reconcile;
 
+import dev.weir.base.WeirException;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Layout;
 import dev.weir.table.adopt.PartitionTree;
 import dev.weir.table.directory.Deletions;
 import dev.weir.table.directory.Inventory;
+import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Fence;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.TrimmedException;
 import dev.weir.table.store.FileInfo;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.slf4j.LoggerFactory;
 
 /** Cleans up after writers that died. It fences first, since a writer that looks dead may only be slow. */
 record Janitor(HiveTable table, Duration abandonedAfter, SyncMeters meters) {
+    /** So that only a writer that was frozen for this long is left in doubt about its commit. */
+    private static final Duration ENTRIES_KEPT = Duration.ofHours(1);
+
+    /** Removes the entries that neither sync nor the table's history needs. Nothing waits for that, so it fails no pass. */
+    void trimLedger(SyncState state) throws IOException {
+        try {
+            Duration keep = Collections.max(List.of(table.keepHistory(), ENTRIES_KEPT));
+            table.ledger().trimmer().upkeep(state.entriesNeededAfter(), keep);
+        } catch (TrimmedException | CommitRefusedException anotherCameFirst) {
+            // The next sweep looks again.
+        } catch (WeirException e) {
+            LoggerFactory.getLogger(Janitor.class).warn("{}: its ledger cannot be trimmed: {}", table, e.getMessage());
+        }
+    }
+
     /** @return by partition, the side directories that hold something and that no route knows */
     Map<String, Set<String>> sweep(SyncState state) throws IOException {
         Snapshot snapshot = table.snapshot();

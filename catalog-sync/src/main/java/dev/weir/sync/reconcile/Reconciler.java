@@ -102,6 +102,9 @@ public final class Reconciler {
         lease.release(next == null ? lease.state() : next);
         if (next != null) {
             state = next;
+            if (sweep) {
+                janitor.trimLedger(next);
+            }
         }
         return next != null;
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * How far a table's sync has come, as one reconciler hands it to the next.
@@ -39,6 +40,15 @@ public record SyncState(
     Route route(String partition) {
         Route route = routes.get(partition);
         return route != null ? route : Route.atRest(version);
+    }
+
+    /** No later pass needs an entry up to this one. A partition that is stuck is judged from its last look on. */
+    public long entriesNeededAfter() {
+        return routes.values().stream()
+                .filter(route -> route.problem() != null)
+                .flatMap(route -> Stream.ofNullable(route.seen()))
+                .mapToLong(Sighting::version)
+                .reduce(version, Math::min);
     }
 
     /** The partitions that readers find in a side directory. */

@@ -15,6 +15,7 @@ import dev.weir.table.directory.Inventory;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.TrimmedException;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.store.FileInfo;
 import java.io.IOException;
@@ -70,9 +71,11 @@ public final class Verifier {
     private List<String> checkEntries(Snapshot snapshot) throws IOException {
         try {
             return table.ledger().replay(snapshot.version()).partitions().equals(snapshot.partitions())
-                    ? List.of()
+                    ? table.ledger().checkBaseline()
                     : List.of("a checkpoint in " + table.layout().ledger()
                             + " disagrees with the commits; delete the checkpoint files");
+        } catch (TrimmedException purgedMeanwhile) {
+            return checkEntries(table.snapshot());
         } catch (WeirException e) {
             return List.of(String.valueOf(e.getMessage()));
         }

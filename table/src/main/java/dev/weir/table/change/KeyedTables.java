@@ -16,6 +16,7 @@ import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Reposition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Source;
+import dev.weir.table.ledger.TrimmedException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -63,9 +64,8 @@ final class KeyedTables {
             }
             after = Math.max(after, rewind.from());
         }
-        List<Source> offsets = head.suspended() && after <= head.version()
-                ? offsetsWithout(changes.table().history(after, head.version()), head)
-                : null;
+        List<Source> offsets =
+                head.suspended() && after <= head.version() ? offsetsAt(after, changes.table(), head) : null;
         if (offsets != null) {
             try (PendingRewrite rewrite = changes.rewrite(Rewrite.Operation.ALTER)) {
                 rewrite.empty(ChangeTable.partition(ChangeTable.PENDING));
@@ -77,8 +77,14 @@ final class KeyedTables {
         }
     }
 
-    /** Null if these commits brought changes that cannot be read again, or moved the offsets. */
-    private static @Nullable List<Source> offsetsWithout(List<Entry> commits, Head head) {
+    /** Null if the commits since then are no longer kept, brought changes that cannot be read again, or moved the offsets. */
+    private static @Nullable List<Source> offsetsAt(long version, Table changes, Head head) throws IOException {
+        List<Entry> commits;
+        try {
+            commits = changes.history(version, head.version());
+        } catch (TrimmedException e) {
+            return null;
+        }
         Map<String, OffsetSet> landed = new HashMap<>();
         for (Entry commit : commits) {
             Action action = commit.change();

@@ -1,5 +1,7 @@
 package dev.weir.table.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.base.Parallel;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
@@ -53,9 +55,7 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
 
     /** The table that the ledger has been handed over to. */
     IcebergTable open(Head handedOver) throws IOException {
-        Handover entry = (Handover) ledger.history(handedOver.definedAt() - 1, handedOver.definedAt())
-                .get(0)
-                .change();
+        Handover entry = (Handover) requireNonNull(ledger.ledger().landmark(handedOver.definedAt()));
         return open(entry.born(), entry.cataloged());
     }
 

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What one commit does. Each kind says when it is refused and what it does to the head. */
-public sealed interface Action permits Define, Append, Rewrite, Adopt, Fence, Drop, Reposition, Handover {
+public sealed interface Action permits Define, Append, Rewrite, Adopt, Fence, Drop, Reposition, Handover, Trim {
     /** @throws CommitRefusedException if the change cannot follow this head */
     void check(Head head);
 

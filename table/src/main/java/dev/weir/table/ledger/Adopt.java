@@ -35,7 +35,8 @@ public record Adopt(
         for (DataFile file : found) {
             Partition partition = snapshot.partition(file.partition());
             // After a rewrite it may have been adopted, retired and forgotten.
-            if (partition.knowsOriginalOf(file) || partition.rewrittenAt() > base) {
+            if (partition.knowsOriginalOf(file)
+                    || Math.max(partition.rewrittenAt(), snapshot.head().purgedAt()) > base) {
                 throw new CommitRefusedException(file.foreign() + " has been adopted meanwhile");
             }
         }

@@ -16,17 +16,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class CheckpointShard {
     static final int COUNT = 256;
-    static final CheckpointShard EMPTY = new CheckpointShard(Map.of());
+    static final CheckpointShard EMPTY = new CheckpointShard(Map.of(), 0);
 
     private final long changedAt;
     private Task.@Nullable Call<List<Partition>> loader;
     private Map<String, Partition> partitions = Map.of();
 
-    CheckpointShard(Map<String, Partition> partitions) {
-        this.changedAt = partitions.values().stream()
-                .mapToLong(Partition::changedAt)
-                .max()
-                .orElse(0);
+    /** @param shrunkAt if a partition has been forgotten, a version that is without it; otherwise 0 */
+    CheckpointShard(Map<String, Partition> partitions, long shrunkAt) {
+        this.changedAt =
+                partitions.values().stream().mapToLong(Partition::changedAt).reduce(shrunkAt, Math::max);
         this.partitions = partitions;
     }
 

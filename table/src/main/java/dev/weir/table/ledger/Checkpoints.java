@@ -1,5 +1,6 @@
 package dev.weir.table.ledger;
 
+import dev.weir.base.Failures;
 import dev.weir.base.WeirException;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
@@ -20,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Saved states that spare a reader the entries before them. They only repeat what the entries say, so any one is as
+ * Saved states that spare a reader the entries before them. They only repeat what the baseline and the entries say, so any one is as
  * right as another, the last writer may win, and a lost one costs only time.
  */
 final class Checkpoints {
@@ -33,7 +34,13 @@ final class Checkpoints {
 
     private static final Pattern SHARD_NAME = Pattern.compile("(\\d{1,3})-(\\d{1,18})\\.json");
 
+    /** A burst of commits over many partitions would otherwise leave many copies of the large shards. */
+    private static final long BURST_MILLIS = 30_000;
+
+    private static final int BURST_COMMITS = 1_000;
+
     interface Replay {
+        /** Or to the baseline, if that is later. */
         Snapshot to(long version) throws IOException;
     }
 
@@ -45,6 +52,7 @@ final class Checkpoints {
     private record OfShard(int format, List<Partition> partitions) {}
 
     private final Store store;
+    private final String directory;
     private final String headPath;
     private final String filesPath;
     private final String shardDirectory;
@@ -54,10 +62,13 @@ final class Checkpoints {
     private final Map<Integer, Long> stored = new ConcurrentHashMap<>();
 
     private @Nullable Snapshot replayed;
-    private long prunedMillis;
+    private long replayedFor;
+    private volatile long prunedMillis;
+    private volatile long shardsWrittenMillis;
 
     Checkpoints(Store store, String directory, Clock clock, Replay replay) {
         this.store = store;
+        this.directory = directory;
         this.headPath = directory + "/checkpoint-head.json";
         this.filesPath = directory + "/checkpoint-files.json";
         this.shardDirectory = directory + "/checkpoint-shards";
@@ -86,14 +97,48 @@ final class Checkpoints {
 
     void save(Head head) {
         try {
-            store.put(headPath, LedgerJson.write(new OfHead(LedgerJson.FORMAT, head)));
+            store.put(headPath, LedgerJson.write(new OfHead(formatOf(head), head)));
         } catch (IOException e) {
             // The commit before it stands.
             LOG.debug("could not write {}", headPath, e);
         }
     }
 
+    private static int formatOf(Head head) {
+        return head.trimsFrom() == 0 ? LedgerJson.FORMAT : LedgerJson.NEWEST_FORMAT;
+    }
+
+    /** @param commits since the last checkpoint of the files */
+    boolean isDue(long commits) {
+        return commits
+                >= (clock.millis() - shardsWrittenMillis < BURST_MILLIS ? BURST_COMMITS : Ledger.CHECKPOINT_INTERVAL);
+    }
+
     void save(Snapshot snapshot) {
+        try {
+            write(snapshot);
+        } catch (IOException | UncheckedIOException e) {
+            // A reader may have no right to write.
+            LOG.debug("could not write {}", filesPath, e);
+        }
+    }
+
+    /** Leaves nothing of any earlier state. */
+    void replaceAll(Snapshot snapshot) throws IOException {
+        store.put(headPath, LedgerJson.write(new OfHead(formatOf(snapshot.head()), snapshot.head())));
+        Map<Integer, Long> apart = Failures.checked(() -> write(snapshot));
+        for (FileInfo file : store.list(shardDirectory)) {
+            Matcher name = SHARD_NAME.matcher(file.name());
+            if (name.matches()
+                    && Long.parseLong(name.group(2)) <= snapshot.version()
+                    && Long.parseLong(name.group(2)) != apart.getOrDefault(Integer.valueOf(name.group(1)), -1L)) {
+                store.delete(shardDirectory + "/" + file.name());
+            }
+        }
+    }
+
+    /** Returns the shards that have a file of their own. */
+    private Map<Integer, Long> write(Snapshot snapshot) throws IOException {
         List<Partition> inline = new ArrayList<>();
         Map<Integer, Long> apart = new TreeMap<>();
         List<Integer> writes = new ArrayList<>();
@@ -111,18 +156,16 @@ final class Checkpoints {
                 writes.add(index);
             }
         }
-        try {
-            CheckpointShard.inParallel(
-                    writes, index -> saveShard(index, snapshot.shards().get(index)));
-            store.put(filesPath, LedgerJson.write(new OfFiles(LedgerJson.FORMAT, snapshot.head(), inline, apart)));
-            if (!writes.isEmpty() && clock.millis() - prunedMillis > REPLACED_SHARD_MILLIS) {
-                prunedMillis = clock.millis();
-                prune();
-            }
-        } catch (IOException | UncheckedIOException e) {
-            // A reader may have no right to write.
-            LOG.debug("could not write {}", filesPath, e);
+        CheckpointShard.inParallel(writes, index -> {
+            CheckpointShard shard = snapshot.shards().get(index);
+            saveShard(index, shard.changedAt(), shard);
+        });
+        store.put(filesPath, LedgerJson.write(new OfFiles(formatOf(snapshot.head()), snapshot.head(), inline, apart)));
+        if (!writes.isEmpty()) {
+            shardsWrittenMillis = clock.millis();
+            pruneIfDue();
         }
+        return apart;
     }
 
     private List<Partition> loadShard(int index, long changedAt, long version) throws IOException {
@@ -130,9 +173,13 @@ final class Checkpoints {
         if (saved != null) {
             return saved.partitions();
         }
-        CheckpointShard shard = replayedTo(version).shards().get(index);
+        Snapshot state = replayedTo(version);
+        CheckpointShard shard = state.shards().get(index);
+        if (shard.partitions().values().stream().anyMatch(partition -> partition.changedAt() > version)) {
+            throw new TrimmedException(directory, state.version());
+        }
         try {
-            saveShard(index, shard);
+            saveShard(index, changedAt, shard);
         } catch (IOException e) {
             LOG.debug("could not mend shard {}", index, e);
         }
@@ -140,19 +187,24 @@ final class Checkpoints {
     }
 
     private synchronized Snapshot replayedTo(long version) throws IOException {
-        if (replayed == null || replayed.version() != version) {
+        if (replayed == null || replayedFor != version) {
             LOG.warn("a file in {} is gone or damaged, so the ledger is read from its start", shardDirectory);
             replayed = replay.to(version);
+            replayedFor = version;
         }
         return replayed;
     }
 
-    private void saveShard(int index, CheckpointShard shard) throws IOException {
-        store.put(shardPath(index, shard.changedAt()), LedgerJson.write(new OfShard(LedgerJson.FORMAT, saved(shard))));
-        stored.put(index, shard.changedAt());
+    private void saveShard(int index, long changedAt, CheckpointShard shard) throws IOException {
+        store.put(shardPath(index, changedAt), LedgerJson.write(new OfShard(LedgerJson.FORMAT, saved(shard))));
+        stored.put(index, changedAt);
     }
 
-    private void prune() throws IOException {
+    void pruneIfDue() throws IOException {
+        if (clock.millis() - prunedMillis <= REPLACED_SHARD_MILLIS) {
+            return;
+        }
+        prunedMillis = clock.millis();
         Map<String, NavigableMap<Long, FileInfo>> byIndex = new HashMap<>();
         for (FileInfo file : store.list(shardDirectory)) {
             Matcher name = SHARD_NAME.matcher(file.name());

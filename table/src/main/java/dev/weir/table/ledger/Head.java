@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param suspended whether its rows may not be those of its offsets, as after a drop, so that no record may land
  * @param handedOver while an Iceberg table serves the name, the commit that defined it; otherwise 0
  * @param edited null if there has been none, or none that could still be taken back
+ * @param trimsFrom the first {@link Trim}, or 0
+ * @param purgedAt nothing up to this version can be read or undone any more
  */
 public record Head(
         String table,
@@ -43,9 +45,12 @@ public record Head(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) long loadedAt,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean suspended,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) long handedOver,
-        Edit.@Nullable Last edited) {
+        Edit.@Nullable Last edited,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long trimsFrom,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long purgedAt) {
 
-    static final Head EMPTY = new Head("", 0, 0, null, 0, 0, 0, 0, Map.of(), Map.of(), Map.of(), 0, 0, false, 0, null);
+    static final Head EMPTY =
+            new Head("", 0, 0, null, 0, 0, 0, 0, Map.of(), Map.of(), Map.of(), 0, 0, false, 0, null, 0, 0);
 
     public boolean exists() {
         return definition != null;
@@ -152,6 +157,8 @@ public record Head(
         private boolean suspended;
         long handedOver;
         Edit.@Nullable Last edited;
+        long trimsFrom;
+        long purgedAt;
 
         private Builder(Head before, long version) {
             this.version = version;
@@ -168,6 +175,8 @@ public record Head(
             suspended = before.suspended;
             handedOver = before.handedOver;
             edited = before.edited;
+            trimsFrom = before.trimsFrom;
+            purgedAt = before.purgedAt;
         }
 
         void define(@Nullable TableDefinition next) {
@@ -211,7 +220,9 @@ public record Head(
                     loadedAt,
                     suspended,
                     handedOver,
-                    edited);
+                    edited,
+                    trimsFrom,
+                    purgedAt);
         }
     }
 }

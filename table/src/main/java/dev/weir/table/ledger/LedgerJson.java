@@ -20,6 +20,7 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.page.Checksums;
 import dev.weir.table.definition.TableDefinition;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -44,6 +45,7 @@ public final class LedgerJson {
         @JsonSubTypes.Type(value = Fence.class, name = "fence"),
         @JsonSubTypes.Type(value = Handover.class, name = "handover"),
         @JsonSubTypes.Type(value = Drop.class, name = "drop"),
+        @JsonSubTypes.Type(value = Trim.class, name = "trim"),
         @JsonSubTypes.Type(value = Reposition.class, name = "reposition")
     })
     private interface ChangeKinds {}
@@ -88,7 +90,17 @@ public final class LedgerJson {
         }
     }
 
-    private static void checkFormat(byte[] bytes, String path) throws IOException {
+    /** For a file that has a checksum of its own. */
+    static void writeLine(OutputStream out, Object value) throws IOException {
+        out.write(MAPPER.writeValueAsBytes(value));
+        out.write('\n');
+    }
+
+    static <T> T readLine(byte[] line, Class<T> type) throws IOException {
+        return MAPPER.readValue(line, type);
+    }
+
+    static void checkFormat(byte[] bytes, String path) throws IOException {
         try (JsonParser parser = MAPPER.createParser(bytes)) {
             if (parser.nextToken() != JsonToken.START_OBJECT || !"format".equals(parser.nextFieldName())) {
                 throw new IOException("it does not start with a format version");

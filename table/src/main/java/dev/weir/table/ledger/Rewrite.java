@@ -58,6 +58,10 @@ public record Rewrite(
         if (definition == null ? head.layout() > base || !head.exists() : head.definedAt() > base) {
             throw new CommitRefusedException("the table was dropped or its columns changed meanwhile");
         }
+        if (operation == Operation.OVERWRITE && head.purgedAt() > base) {
+            // The purge may have forgotten a partition that another rewrite changed.
+            throw new CommitRefusedException("the table was purged meanwhile");
+        }
         if (operation == Operation.MERGE && head.mergedAt() > base) {
             throw new CommitRefusedException("another MERGE changed the table meanwhile");
         }

@@ -1,11 +1,13 @@
 package dev.weir.table.ledger;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -80,6 +82,16 @@ public final class Snapshot {
         return shards.stream().allMatch(CheckpointShard::isLoaded);
     }
 
+    Snapshot without(Collection<String> paths) {
+        List<CheckpointShard> result = new ArrayList<>(shards);
+        paths.stream().collect(Collectors.groupingBy(CheckpointShard::indexOf)).forEach((index, gone) -> {
+            Map<String, Partition> rest = new HashMap<>(shards.get(index).partitions());
+            gone.forEach(rest::remove);
+            result.set(index, new CheckpointShard(rest, version()));
+        });
+        return new Snapshot(head, result);
+    }
+
     Snapshot with(Head next, List<Partition> changed) {
         Map<Integer, Map<String, Partition>> copies = new HashMap<>();
         for (Partition partition : changed) {
@@ -89,7 +101,7 @@ public final class Snapshot {
                     .put(partition.path(), partition);
         }
         List<CheckpointShard> result = new ArrayList<>(shards);
-        copies.forEach((index, partitions) -> result.set(index, new CheckpointShard(partitions)));
+        copies.forEach((index, partitions) -> result.set(index, new CheckpointShard(partitions, 0)));
         return new Snapshot(next, result);
     }
 }

@@ -12,7 +12,7 @@ final class SnapshotBuilder {
     /** An older generation that is still in the store is cleaned up as if it had been abandoned. */
     private static final int GENERATIONS_KEPT = 8;
 
-    private final Snapshot start;
+    private Snapshot start;
     private final Map<String, Draft> drafts = new HashMap<>();
     private Head head;
 
@@ -43,6 +43,13 @@ final class SnapshotBuilder {
                                 .retiredForeign
                                 .replaceAll(old -> old.name().equals(file.name()) ? file : old));
             }
+        } else if (change instanceof Trim trim) {
+            Snapshot whole = build();
+            drafts.clear();
+            start = whole.without(trim.forgotten().stream()
+                    .filter(path -> whole.partition(path).dropped()
+                            && whole.partition(path).changedAt() <= trim.purged())
+                    .toList());
         } else if (change instanceof Drop
                 || (change instanceof Handover handover && handover.way() == Handover.Way.TO)) {
             boolean keepFiles = !(change instanceof Drop drop) || drop.keepFiles();

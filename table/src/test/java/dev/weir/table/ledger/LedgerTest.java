@@ -312,6 +312,129 @@ class LedgerTest {
         checkSnapshotEqualsReplay(open().ledger());
     }
 
+    private Trimmer trimmer() {
+        return open().ledger().trimmer();
+    }
+
+    /** Far enough that numbers are freed, and not only emptied. */
+    private void commitAndTrim(int commits) throws IOException {
+        trimmer().trim(0, 0);
+        for (int i = 0; i < commits; i++) {
+            table.ledger().commit(new Append(0, List.of(file(table, i))));
+        }
+        trimmer().trim(table.head().version(), Long.MAX_VALUE);
+    }
+
+    @Test
+    void upkeepRemovesOnlyEntriesThatAreOldAndShown() throws IOException {
+        grow();
+        Duration day = Duration.ofDays(1);
+        trimmer().upkeep(61, day);
+        assertThat(open().head().trimsFrom()).isZero();
+
+        for (int round = 0; round < 2; round++) {
+            long old = table.head().version();
+            clock = Clock.offset(clock, day.multipliedBy(2));
+            table = open();
+            for (int i = 0; i < 60; i++) {
+                table.ledger().commit(new Fence(0));
+            }
+            trimmer().upkeep(round == 0 ? 55 : Long.MAX_VALUE, day);
+            assertThat(table.ledger().oldest()).isEqualTo(round == 0 ? 55 : old);
+            checkSnapshotEqualsReplay(open().ledger());
+        }
+
+        assertThat(entry(60)).isEmptyFile();
+        assertThat(table.snapshot().files()).hasSize(60 * 400);
+        assertThatThrownBy(() -> table.history(50, 70)).isInstanceOf(TrimmedException.class);
+        assertThatThrownBy(() -> table.ledger().replay(100)).isInstanceOf(TrimmedException.class);
+    }
+
+    @Test
+    void aTrimmedLedgerStopsGrowing() throws IOException {
+        commitAndTrim(10);
+        int files = table.store().list(table.layout().ledger()).size();
+        commitAndTrim(30);
+
+        assertThat(table.store().list(table.layout().ledger())).hasSize(files);
+        assertThat(table.store().list(ledgerFile("baseline").toString())).hasSize(2);
+        assertThat(table.store().list(ledgerFile("freed").toString())).hasSize(1);
+    }
+
+    @Test
+    void aWriterThatIsFrozenAcrossATrimIsNotToldThatItCommitted() throws IOException {
+        commitAndTrim(1);
+        AtomicBoolean first = new AtomicBoolean(true);
+        HiveTable frozen = open(WatchedStore.of((method, path, call) -> {
+            if (method.equals("createIfAbsent") && first.getAndSet(false)) {
+                commitAndTrim(5);
+            }
+            return call.call();
+        }));
+        HiveTable idle = open();
+        idle.snapshot();
+        Append append = append(table, "a", 0, 1);
+
+        assertThatThrownBy(() -> frozen.ledger().commit(append)).isInstanceOf(CommitUnknownException.class);
+
+        assertThat(entry(4)).exists();
+        assertThat(idle.snapshot().files()).hasSize(6).doesNotContainAnyElementsOf(append.files());
+        assertThat(frozen.head().sources()).isEmpty();
+        assertThat(frozen.ledger().commit(append).version()).isEqualTo(9);
+    }
+
+    @Test
+    void aWriterThatWasIdleAcrossATrimGoesOn() throws IOException {
+        commitAndTrim(1);
+        HiveTable idle = open();
+        idle.head();
+        commitAndTrim(5);
+
+        assertThat(idle.ledger().commit(new Fence(0)).version()).isEqualTo(9);
+    }
+
+    @Test
+    void aBaselineOutlivesOneCopyAndIsNamedWhenBothAreDamaged() throws IOException {
+        commitAndTrim(3);
+        Path copy = ledgerFile("baseline/5-1.jsonl.gz");
+        byte[] good = Files.readAllBytes(copy);
+        Files.delete(ledgerFile("checkpoint-head.json"));
+        for (int i = 10; i < good.length; i += 37) {
+            byte[] flipped = good.clone();
+            flipped[i] ^= 1;
+            for (byte[] bad : List.of(flipped, Arrays.copyOf(good, i))) {
+                Files.write(copy, bad);
+                assertThat(open().snapshot().files()).hasSize(3);
+            }
+        }
+        assertThat(open().ledger().checkBaseline()).singleElement().asString().contains(copy + " is damaged");
+
+        Files.writeString(ledgerFile("baseline/5-2.jsonl.gz"), "x");
+        assertThatThrownBy(() -> open().head()).hasMessageContainingAll(copy.toString(), "damaged", "restore");
+        Files.delete(copy);
+        Files.delete(ledgerFile("baseline/5-2.jsonl.gz"));
+        assertThatThrownBy(() -> open().head()).hasMessageContainingAll("baseline stands in", "restore");
+    }
+
+    @Test
+    void whatTheHeadPointsAtOutlivesItsEntry() throws IOException {
+        Loaded first = new Loaded(0, 0, List.of("a"));
+        Loaded second = new Loaded(2, 2, List.of("b"));
+        for (Loaded loaded : List.of(first, second)) {
+            table.ledger().commit(new Append(0, List.of(), null, List.of(), 0, List.of(), List.of(), null, loaded));
+        }
+        commitAndTrim(3);
+        Drop drop = new Drop(true, 0, false);
+        long droppedAt = table.ledger().commit(drop).version();
+        table.ledger().commit(new Fence(0));
+        table.ledger().commit(new Fence(0));
+        commitAndTrim(0);
+
+        assertThat(List.of(open().loaded(2), open().loaded(3))).containsExactly(first, second);
+        assertThat(entry((int) droppedAt)).doesNotExist();
+        assertThat(open().ledger().landmark(droppedAt)).isEqualTo(drop);
+    }
+
     @Test
     void replacedShardsAreDeletedInTime() throws IOException {
         grow();

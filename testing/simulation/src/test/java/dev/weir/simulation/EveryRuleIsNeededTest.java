@@ -58,6 +58,19 @@ class EveryRuleIsNeededTest {
                 rule(
                         "a writer knows its own entry by id",
                         calls(LEDGER + "EntryLog.create", "read", "$_ = Lapses.withAnotherId($proceed($$));")),
+                rule(
+                        "trim: a writer asks whether its number had been freed",
+                        skips(LEDGER + "EntryLog.create", "confirmAfter")),
+                rule(
+                        "trim: a reader asks whether it read freed numbers",
+                        skips(LEDGER + "Ledger.confirm", "confirmAfter")),
+                rule("trim: the old mark goes before any entry", skips(LEDGER + "FreedNumbers.raiseTo", "delete")),
+                rule(
+                        "trim: numbers that an older build can reach stay taken",
+                        before(LEDGER + "EntryLog.remove", "$3 = 1L;")),
+                rule(
+                        "trim: the entries that sync needs stay",
+                        returns(SYNC + "SyncState.entriesNeededAfter", "version + 3L")),
                 rule("a fence refuses what was cleaned up", returns(LEDGER + "Head.checkNotFenced", "")),
                 rule("a freed number is not taken for the newest", returns(SYNC + "LeaseLog.isNewest", "true")),
                 rule("a rewrite retires only live files", calls(LEDGER + "Rewrite.check", "allMatch", "$_ = true;")),

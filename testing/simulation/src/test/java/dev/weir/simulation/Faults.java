@@ -26,6 +26,9 @@ final class Faults {
     private final double stragglers;
     boolean calm;
 
+    /** How likely a writer is frozen between its last look at the ledger and its commit. */
+    double freezes;
+
     Faults(Scheduler scheduler, Random random) {
         this.scheduler = scheduler;
         this.random = random;
@@ -81,6 +84,12 @@ final class Faults {
     void dawdle() {
         if (happens(stragglers)) {
             scheduler.sleep(random.nextLong(LEASE / 2));
+        }
+    }
+
+    void beforeCommit() {
+        if (freezes > 0 && happens(freezes)) {
+            scheduler.sleep(random.nextLong(UNBOUNDED));
         }
     }
 

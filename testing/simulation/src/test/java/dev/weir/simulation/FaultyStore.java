@@ -67,13 +67,19 @@ final class FaultyStore implements Store {
     }
 
     private boolean create(String path, byte[] content, boolean commit) throws IOException {
+        if (commit) {
+            faults.beforeCommit();
+        }
         return faults.write(Faults.UNBOUNDED, commit ? 10 : 3, () -> {
             if (disk.get(path) != null) {
                 return false;
             }
             disk.write(path, content);
             if (commit && history != null) {
-                history.committed(LedgerJson.read(content, Entry.class, path));
+                Entry entry = LedgerJson.read(content, Entry.class, path);
+                if (history.takesNumber(entry.version())) {
+                    history.committed(entry);
+                }
             }
             return true;
         });

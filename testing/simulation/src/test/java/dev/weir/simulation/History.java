@@ -43,6 +43,9 @@ final class History {
     private final IdentityHashMap<byte[], List<String>> decoded = new IdentityHashMap<>();
     long shownVersion;
     int rewrites;
+    int entriesInGaps;
+    private long version;
+    private final Set<String> commits = new HashSet<>();
 
     List<String> rowsOf(byte[] content) {
         return decoded.computeIfAbsent(content, Rows::decode);
@@ -96,7 +99,16 @@ final class History {
         return rows.stream().allMatch(row -> doomed.contains(id(row)));
     }
 
+    /** Returns false if the number has been used before, so that the entry is no commit. */
+    boolean takesNumber(long number) {
+        boolean next = number > version;
+        version = Math.max(version, number);
+        entriesInGaps += next ? 0 : 1;
+        return next;
+    }
+
     void committed(Entry entry) {
+        commits.add(entry.id());
         if (entry.change() instanceof Append append) {
             append.files().forEach(file -> arrive(file, entry.version()));
             if (append.deadLetters() != null) {
@@ -186,6 +198,10 @@ final class History {
                                 || (arrivals.containsKey(row)
                                         ? arrivals.get(row).version() > epoch.version()
                                         : foreignRows.contains(row)));
+    }
+
+    void checkIsCommit(String id) {
+        check(commits.contains(id), () -> "P1: a writer took its entry " + id + " in a gap for a commit");
     }
 
     void checkAllArrived(Collection<String> records) {

@@ -14,6 +14,8 @@ import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Environment;
+import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.TrimmedException;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
 import java.io.IOException;
@@ -80,7 +82,7 @@ public final class Simulation {
     }
 
     /**
-     * @return how many rewrites committed, and how many queries were judged
+     * @return how many rewrites committed, how many queries were judged, and how many entries fell into a gap
      * @throws AssertionError naming the seed and the promise that was broken
      */
     public static int[] run(long seed) {
@@ -91,7 +93,7 @@ public final class Simulation {
         } catch (AssertionError e) {
             throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
         }
-        return new int[] {simulation.history.rewrites, simulation.queries};
+        return new int[] {simulation.history.rewrites, simulation.queries, simulation.history.entriesInGaps};
     }
 
     private void storm() {
@@ -122,7 +124,28 @@ public final class Simulation {
                             ? this::deleteAsAnotherEngine
                             : this::insertAsAnotherEngine);
         }
+        if (haste == 1 && random.nextInt(3) == 0) {
+            faults.freezes = 0.15;
+            for (int i = 0; i < 2; i++) {
+                process(2 * Faults.GRACE, () -> {
+                    HiveTable table = open(Faults.UNBOUNDED);
+                    return () -> trim(table);
+                });
+            }
+            process(Faults.GRACE, () -> new FormatOneWriter(open(Faults.UNBOUNDED), history)::commit);
+        }
         scheduler.run();
+    }
+
+    /** With no regard to an entry's age, so that writers are often frozen across it. Now and then as a purge does. */
+    private void trim(HiveTable table) throws IOException {
+        Snapshot state = table.snapshot();
+        long limit = Reconciler.state(table).entriesNeededAfter();
+        if (state.head().trimsFrom() != 0 && state.version() <= limit && random.nextInt(4) == 0) {
+            table.ledger().trimmer().erase(state);
+        } else {
+            table.ledger().trimmer().trim(limit, Long.MAX_VALUE);
+        }
     }
 
     /** Repeats a step until the horizon. It starts afresh after a crash, and now and then as a one-shot run does. */
@@ -134,7 +157,7 @@ public final class Simulation {
                 try {
                     step = step == null || random.nextInt(8) == 0 ? start.get() : step;
                     step.run();
-                } catch (Scheduler.Killed | IOException | CommitRefusedException e) {
+                } catch (Scheduler.Killed | IOException | CommitRefusedException | TrimmedException e) {
                     // The next step tries again.
                 }
                 step = scheduler.restart() ? null : step;
@@ -301,7 +324,11 @@ public final class Simulation {
             }
             for (int i = 0; i < 8; i++) {
                 scheduler.sleep(Faults.GRACE);
-                reconcile(reconciler(), true);
+                try {
+                    reconcile(reconciler(), true);
+                } catch (TrimmedException e) {
+                    throw new AssertionError("P4: sync cannot go on: " + e.getMessage(), e);
+                }
                 query();
             }
             checkAtRest(open(Faults.UNBOUNDED));
@@ -312,6 +339,12 @@ public final class Simulation {
 
     private void checkAtRest(HiveTable table) throws IOException {
         history.checkAllArrived(Worker.records());
+        History.check(
+                table.ledger()
+                        .replay(table.head().version())
+                        .partitions()
+                        .equals(table.snapshot().partitions()),
+                () -> "P1: the baseline and the checkpoint disagree");
         for (String partition : partitions) {
             history.checkDeletesHeld(partition);
             String home = LAYOUT.home(partition);

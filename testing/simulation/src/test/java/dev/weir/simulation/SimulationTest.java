@@ -23,15 +23,19 @@ class SimulationTest {
     void thePromisesHoldUnderEverySeed() throws IOException {
         AtomicInteger rewrites = new AtomicInteger();
         AtomicInteger queries = new AtomicInteger();
+        AtomicInteger inGaps = new AtomicInteger();
         forEachSeed(FIRST, SEEDS, seed -> {
             int[] counts = Simulation.run(seed);
             rewrites.addAndGet(counts[0]);
             queries.addAndGet(counts[1]);
+            inGaps.addAndGet(counts[2]);
         });
-        System.out.println(SEEDS + " seeds: " + rewrites + " rewrites, " + queries + " queries");
+        System.out.println(
+                SEEDS + " seeds: " + rewrites + " rewrites, " + queries + " queries, " + inGaps + " entries in gaps");
         assertThat(rewrites.get())
                 .as("a simulation in which nothing happens proves nothing")
                 .isGreaterThanOrEqualTo(SEEDS);
+        assertThat(inGaps.get()).as("writers that were frozen across a trim").isGreaterThanOrEqualTo(SEEDS / 200);
     }
 
     @Test
