@@ -34,12 +34,15 @@ public final class Utf8 {
 
     /** As {@link #isValid}, and quicker for ASCII. A word must be readable from any byte of the range. */
     public static boolean isValidPadded(byte[] bytes, int from, int to) {
-        long bits = 0;
-        int at = from;
-        for (; at + Long.BYTES <= to; at += Long.BYTES) {
-            bits |= Words.getLong(bytes, at);
+        // Four words a step, which overlap at the end, spare text of mixed lengths most mispredicted branches.
+        int last = Math.max(from, to - Long.BYTES);
+        long bits = Words.getLong(bytes, last) & Words.mask(to - from);
+        for (int at = from; at < last; at += 4 * Long.BYTES) {
+            bits |= Words.getLong(bytes, at)
+                    | Words.getLong(bytes, Math.min(last, at + Long.BYTES))
+                    | Words.getLong(bytes, Math.min(last, at + 2 * Long.BYTES))
+                    | Words.getLong(bytes, Math.min(last, at + 3 * Long.BYTES));
         }
-        bits |= Words.getLong(bytes, at) & ((1L << ((to - at) * Byte.SIZE)) - 1);
         return (bits & HIGH_BITS) == 0 || isValid(bytes, from, to);
     }
 

@@ -121,7 +121,7 @@ final class ChunkWriter {
 
     /** Whether a PLAIN page of this size is as good copied as encoded again. */
     boolean takesCopy(int rawBytes) {
-        return dictionary == null && rawBytes >= MIN_COPIED_BYTES && rawBytes <= 2 * PAGE_BYTES;
+        return dictionary == null && rawBytes >= MIN_COPIED_BYTES && rawBytes <= 8 * PAGE_BYTES;
     }
 
     void copy(StoredPage page, int nulls, Bounds.Range range) throws IOException {

@@ -89,15 +89,20 @@ public final class FileBuffer {
             } else if (settled) {
                 full = true;
             } else {
-                for (ChunkWriter chunk : chunks) {
-                    chunk.settle();
-                }
-                measure();
+                settle();
                 settled = true;
                 full = maxBytes >= pool.options.fileBytes() * 0.96;
             }
         }
         return at - from;
+    }
+
+    /** Compresses what is open, so that {@link #maxBytes} is close to the file's size. */
+    public void settle() throws IOException {
+        for (ChunkWriter chunk : chunks) {
+            chunk.settle();
+        }
+        measure();
     }
 
     /** Returns how many of the rows it took to wait. */

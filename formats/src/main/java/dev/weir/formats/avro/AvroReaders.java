@@ -208,15 +208,18 @@ final class AvroReaders {
 
         private final @Nullable Vector vector;
         private final FieldReader[] fields;
+        private final @Nullable CommonReader[] common;
         private final int[] valueIndexes;
 
         Struct(@Nullable Vector vector, FieldReader[] readers) {
             this.vector = vector;
             this.fields = new FieldReader[readers.length];
+            this.common = new CommonReader[readers.length];
             this.valueIndexes = new int[readers.length];
             for (int i = 0; i < readers.length; i++) {
                 fields[i] = readers[i] instanceof OrNull optional ? optional.value : readers[i];
                 valueIndexes[i] = readers[i] instanceof OrNull optional ? optional.valueIndex : REQUIRED;
+                common[i] = fields[i] instanceof CommonReader reader ? reader : null;
             }
         }
 
@@ -225,11 +228,29 @@ final class AvroReaders {
             if (vector != null) {
                 vector.present[position] = true;
             }
-            for (int i = 0; i < fields.length; i++) {
-                if (valueIndexes[i] == REQUIRED || AvroValues.branchOfTwo(in) == valueIndexes[i]) {
-                    CommonReader.read(fields[i], in, position);
+            byte[] record = in.bytes;
+            int end = in.end;
+            int at = in.at;
+            for (int i = 0; i < common.length; i++) {
+                if (valueIndexes[i] != REQUIRED) {
+                    if (!AvroValues.isBranchOfTwo(record, at, end)) {
+                        in.at = at;
+                        throw AvroValues.badBranch(in);
+                    }
+                    if (record[at++] >> 1 != valueIndexes[i]) {
+                        continue;
+                    }
                 }
+                CommonReader reader = common[i];
+                int next = reader == null ? -1 : reader.tryRead(record, at, end, position);
+                if (next < 0) {
+                    in.at = at;
+                    fields[i].read(in, position);
+                    next = in.at;
+                }
+                at = next;
             }
+            in.at = at;
         }
     }
 }

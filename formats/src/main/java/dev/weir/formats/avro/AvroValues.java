@@ -30,11 +30,19 @@ final class AvroValues {
     }
 
     static int branchOfTwo(BinaryCursor in) throws BadRecordException {
-        byte b = in.readByte();
-        if ((b & ~2) != 0) {
-            throw in.malformed("a union of 2 has another index");
+        if (!isBranchOfTwo(in.bytes, in.at, in.end)) {
+            throw badBranch(in);
         }
-        return b >> 1;
+        return in.bytes[in.at++] >> 1;
+    }
+
+    static boolean isBranchOfTwo(byte[] record, int at, int end) {
+        return at < end && (record[at] & ~2) == 0;
+    }
+
+    static BadRecordException badBranch(BinaryCursor in) throws BadRecordException {
+        in.take(1);
+        return in.malformed("a union of 2 has another index");
     }
 
     /** Which of so many branches or symbols follows. */

@@ -60,7 +60,12 @@ public final class BinaryCursor {
             return longVarint();
         }
         take((Long.numberOfTrailingZeros(last) + 1) >>> 3);
-        word &= last ^ (last - 1);
+        return varint(word, last);
+    }
+
+    /** @param last the top bits that are clear, of which the lowest marks the number's last byte */
+    static long varint(long bytes, long last) {
+        long word = bytes & (last ^ (last - 1));
         word = (word & 0x007F007F007F007FL) | (word & 0x7F007F007F007F00L) >>> 1;
         word = (word & 0x00003FFF00003FFFL) | (word & 0x3FFF00003FFF0000L) >>> 2;
         return (word & 0x000000000FFFFFFFL) | (word & 0x0FFFFFFF00000000L) >>> 4;

@@ -24,10 +24,15 @@ public final class BytesWriter {
         this.binary = target.type() == Primitive.BINARY;
     }
 
+    /** Whether the column takes these bytes of a record as they are. */
+    boolean isSlice(byte[] record, int from, int to) {
+        return string ? Utf8.isValidPadded(record, from, to) : binary;
+    }
+
     /** Takes the next bytes of the record. */
     public void write(BinaryCursor in, long length, int position) throws BadRecordException {
         int from = in.take(length);
-        if (string ? Utf8.isValidPadded(in.bytes, from, in.at) : binary) {
+        if (isSlice(in.bytes, from, in.at)) {
             vector.set(position, ByteHeap.slice(from, (int) length));
         } else {
             writer.text(position, in.bytes, from, in.at);

@@ -1,6 +1,10 @@
 package dev.weir.formats.binary;
 
+import dev.weir.columnar.batch.ByteHeap;
 import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.batch.Words;
+import dev.weir.columnar.text.Fit;
+import dev.weir.columnar.text.Utf8;
 import dev.weir.columnar.type.DataType;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.schema.Target;
@@ -25,49 +29,93 @@ public final class CommonReader implements FieldReader {
         VARINT_BYTES
     }
 
-    private final Kind kind;
+    // A kind as bits, each of which one instruction tests.
+    private static final int FIXED = 1;
+    private static final int ZIGZAG = 2;
+    private static final int NARROW = 4;
+    private static final int BYTES = 8;
+    private static final int DAY = 16;
+
+    private final int traits;
     private final LeafVector vector;
     private final LeafWriter writer;
     private final BytesWriter bytes;
 
     public CommonReader(Kind kind, Target target, DataType source) {
-        this.kind = kind;
+        this.traits = switch (kind) {
+            case ZIGZAG_INT -> ZIGZAG | NARROW;
+            case ZIGZAG_LONG -> ZIGZAG;
+            case ZIGZAG_DAY -> ZIGZAG | NARROW | DAY;
+            case VARINT_INT -> NARROW;
+            case VARINT_LONG -> 0;
+            case FIXED_32 -> FIXED | NARROW;
+            case FIXED_64 -> FIXED;
+            case ZIGZAG_BYTES -> ZIGZAG | BYTES;
+            case VARINT_BYTES -> BYTES;
+        };
         this.vector = (LeafVector) target.vector();
         this.writer = target.writerOf(source);
         this.bytes = new BytesWriter(target, source);
     }
 
-    /** For loops over fields. */
-    public static void read(FieldReader reader, BinaryCursor in, int position) throws BadRecordException {
-        if (reader instanceof CommonReader common) {
-            common.read(in, position);
+    /**
+     * For loops over fields, which keep their place in a register. Reads a value that needs no more than a word loaded
+     * and no conversion, and returns where it ends. For any other, good or bad, it returns -1: call {@link #read}.
+     */
+    public int tryRead(byte[] record, int at, int end, int position) {
+        long value = Words.getLong(record, at);
+        int next;
+        if ((traits & FIXED) != 0) {
+            next = at + ((traits & NARROW) != 0 ? Integer.BYTES : Long.BYTES);
+        } else if ((value & 0x80) == 0) {
+            value &= 0x7F;
+            next = at + 1;
         } else {
-            reader.read(in, position);
+            long last = ~value & Utf8.HIGH_BITS;
+            if (last == 0) {
+                return -1;
+            }
+            value = BinaryCursor.varint(value, last);
+            next = at + (Long.numberOfTrailingZeros(last) >>> 3) + 1;
         }
+        if ((traits & ZIGZAG) != 0) {
+            value = BinaryCursor.unzigzag(value);
+        }
+        if ((traits & BYTES) != 0) {
+            if (value < 0 || value > end - next || !bytes.isSlice(record, next, next + (int) value)) {
+                return -1;
+            }
+            vector.set(position, ByteHeap.slice(next, (int) value));
+            return next + (int) value;
+        }
+        if ((traits & NARROW) != 0) {
+            if ((traits & DAY) != 0 ? !Fit.day(value) : (traits & ZIGZAG) != 0 && value != (int) value) {
+                return -1;
+            }
+            value = value << Integer.SIZE >> Integer.SIZE;
+        }
+        if (next > end) {
+            return -1;
+        }
+        vector.set(position, value);
+        return next;
     }
 
     @Override
     public void read(BinaryCursor in, int position) throws BadRecordException {
-        if (kind == Kind.FIXED_64) {
-            vector.set(position, in.fixed64());
+        if ((traits & FIXED) != 0) {
+            vector.set(position, (traits & NARROW) != 0 ? in.fixed32() : in.fixed64());
             return;
         }
-        if (kind == Kind.FIXED_32) {
-            vector.set(position, in.fixed32());
-            return;
-        }
-        long varint = in.varint();
-        long zigzag = BinaryCursor.unzigzag(varint);
-        if (kind == Kind.ZIGZAG_BYTES || kind == Kind.VARINT_BYTES) {
-            bytes.write(in, kind == Kind.ZIGZAG_BYTES ? zigzag : varint, position);
-        } else if (kind == Kind.ZIGZAG_LONG) {
-            vector.set(position, zigzag);
-        } else if (kind == Kind.ZIGZAG_DAY) {
-            writer.day(position, in.narrow(zigzag));
-        } else if (kind == Kind.ZIGZAG_INT) {
-            vector.set(position, in.narrow(zigzag));
+        long value = (traits & ZIGZAG) != 0 ? in.zigzag() : in.varint();
+        if ((traits & BYTES) != 0) {
+            bytes.write(in, value, position);
+        } else if ((traits & DAY) != 0) {
+            writer.day(position, in.narrow(value));
+        } else if ((traits & NARROW) != 0) {
+            vector.set(position, (traits & ZIGZAG) != 0 ? in.narrow(value) : (int) value);
         } else {
-            vector.set(position, kind == Kind.VARINT_INT ? (int) varint : varint);
+            vector.set(position, value);
         }
     }
 }

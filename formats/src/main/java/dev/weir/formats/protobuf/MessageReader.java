@@ -41,6 +41,9 @@ final class MessageReader implements FieldReader {
     private final ProtoMessage message;
     private final @Nullable Vector struct;
     private final @Nullable FieldReader[] direct;
+    /** By a tag of one byte or two. */
+    private final @Nullable CommonReader[] common;
+
     private final Map<Integer, FieldReader> byTag = new HashMap<>();
     private final FieldReader[] finishers;
     /** By finisher: the vector that makes it needless where it has a value. */
@@ -66,6 +69,8 @@ final class MessageReader implements FieldReader {
                                 .reduce(0, Math::max)
                         + 1];
         Arrays.setAll(direct, byTag::get);
+        common = new CommonReader[direct.length];
+        Arrays.setAll(common, tag -> direct[tag] instanceof CommonReader reader ? reader : null);
         List<Slot> finished = slots.stream().filter(slot -> slot.finish != null).toList();
         finishers = finished.stream().map(Slot::finish).toArray(FieldReader[]::new);
         unlessPresent = finished.stream()
@@ -161,16 +166,38 @@ final class MessageReader implements FieldReader {
         };
     }
 
+    /** Returns whether it stopped at a field of another kind, and not at the end. */
+    private boolean readCommonFields(BinaryCursor in, int position) {
+        byte[] record = in.bytes;
+        int end = in.end;
+        int at = in.at;
+        while (at < end) {
+            int tag = record[at];
+            int value = at + 1;
+            if (tag < 0) {
+                tag = (tag & 0x7F) | record[value++] << 7;
+            }
+            CommonReader reader = tag >= 0 && tag < common.length ? common[tag] : null;
+            int next = reader == null ? -1 : reader.tryRead(record, value, end, position);
+            if (next < 0) {
+                break;
+            }
+            at = next;
+        }
+        in.at = at;
+        return at < end;
+    }
+
     @Override
     public void read(BinaryCursor in, int position) throws BadRecordException {
         if (struct != null) {
             struct.present[position] = true;
         }
-        while (in.at < in.end) {
+        while (readCommonFields(in, position)) {
             int tag = ProtoWire.tag(in);
             FieldReader reader = tag >= 0 && tag < direct.length ? direct[tag] : byTag.get(tag);
             if (reader != null) {
-                CommonReader.read(reader, in, position);
+                reader.read(in, position);
             } else {
                 // Excluded or reserved, unless this throws.
                 message.field(tag, in);

@@ -31,6 +31,7 @@ final class Choice<S extends WriterSchema> {
         this.settled = readings.size() == 1 ? readings.get(0) : null;
     }
 
+    @SuppressWarnings("ReferenceEquality") // the choice is one of the readings
     Reading<S> of(Payload payload) throws BadRecordException {
         Reading<S> chosen = settled;
         if (chosen == null) {
@@ -38,7 +39,7 @@ final class Choice<S extends WriterSchema> {
         }
         for (int i = 0; i < readings.size(); i++) {
             Reading<S> rival = readings.get(i);
-            if (!rival.equals(chosen) && explains(rival, payload)) {
+            if (rival != chosen && explains(rival, payload)) {
                 throw new BadRecordException(
                         Kind.SCHEMA,
                         "the record can be read with " + rival.setting() + ", and earlier ones only with "
