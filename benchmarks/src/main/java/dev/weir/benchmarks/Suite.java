@@ -83,6 +83,7 @@ public final class Suite implements Callable<Integer> {
         others.put("s3-delay", () -> S3DelayCase.run(bench, one));
         others.put("service", () -> ServiceCase.run(bench));
         others.put("ledger", () -> new LedgerScale(bench.fresh("ledger"), one).run());
+        others.put("growth", () -> GrowthCase.run(bench, one));
         List<String> known = Stream.of(
                         Stream.of("ingest"),
                         IngestCase.ALL.stream().map(IngestCase::name),

@@ -37,6 +37,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -299,12 +300,12 @@ public final class HiveTable implements Table {
         for (int from = 0; from < files.size(); ) {
             Snapshot snapshot = snapshot();
             List<TableDirectory.Found> some = files.subList(from, Math.min(files.size(), from + ADOPTED_PER_COMMIT));
+            Predicate<DataFile> known = snapshot.knownOriginals();
             List<DataFile> unknown = new ArrayList<>();
             for (TableDirectory.Found file : some) {
                 DataFile described = describe(file.partition(), "", file.file(), file.rows());
                 // Sync tells which of this ledger's own files are spent, and which a drop has left.
-                if (!FileNames.isOwn(lastSeen(), file.file().name())
-                        && !snapshot.partition(file.partition()).knowsOriginalOf(described)) {
+                if (!FileNames.isOwn(lastSeen(), file.file().name()) && !known.test(described)) {
                     unknown.add(described);
                 }
             }

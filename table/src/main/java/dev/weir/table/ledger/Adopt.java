@@ -1,6 +1,7 @@
 package dev.weir.table.ledger;
 
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +33,11 @@ public record Adopt(
 
     /** The checks that need the list of files. */
     void check(Snapshot snapshot) {
+        Predicate<DataFile> known = snapshot.knownOriginals();
         for (DataFile file : found) {
             Partition partition = snapshot.partition(file.partition());
             // After a rewrite it may have been adopted, retired and forgotten.
-            if (partition.knowsOriginalOf(file)
+            if (known.test(file)
                     || Math.max(partition.rewrittenAt(), snapshot.head().purgedAt()) > base) {
                 throw new CommitRefusedException(file.foreign() + " has been adopted meanwhile");
             }

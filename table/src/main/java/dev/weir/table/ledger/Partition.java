@@ -10,7 +10,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,12 +63,20 @@ public record Partition(
         return DataFile.bytes(files.values());
     }
 
-    /** Whether the foreign file behind this one is live or retired here. */
-    public boolean knowsOriginalOf(DataFile file) {
-        return Stream.concat(files.values().stream(), retiredForeign.stream())
-                .anyMatch(known -> Objects.equals(known.foreign(), file.foreign())
-                        && Objects.equals(known.generation(), file.generation())
-                        && known.bytes() == file.bytes());
+    /** Tells whether the foreign file behind a file is live or retired here. Making it costs a look at each file. */
+    public Predicate<DataFile> knownOriginals() {
+        record Original(
+                DataFile.@Nullable Foreign foreign,
+                @Nullable String generation,
+                long bytes) {
+            Original(DataFile file) {
+                this(file.foreign(), file.generation(), file.bytes());
+            }
+        }
+        Set<Original> known = Stream.concat(files.values().stream(), retiredForeign.stream())
+                .map(Original::new)
+                .collect(Collectors.toSet());
+        return file -> known.contains(new Original(file));
     }
 
     public String describe() {

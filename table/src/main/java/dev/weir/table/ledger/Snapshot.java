@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -64,6 +65,14 @@ public final class Snapshot {
                 .filter(partition -> partition.changedAt() > version)
                 .sorted(Comparator.comparing(Partition::path))
                 .toList();
+    }
+
+    /** {@link Partition#knownOriginals}, for files of any partition. For one thread. */
+    public Predicate<DataFile> knownOriginals() {
+        Map<String, Predicate<DataFile>> known = new HashMap<>();
+        return file -> known.computeIfAbsent(
+                        file.partition(), path -> partition(path).knownOriginals())
+                .test(file);
     }
 
     public Totals totals() {
