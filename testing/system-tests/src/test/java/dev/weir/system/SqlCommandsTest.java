@@ -62,6 +62,14 @@ class SqlCommandsTest {
     }
 
     @Test
+    void aScriptTakesVariablesFromTheCommandLine() {
+        String query = "SELECT ${var:n} + 1 AS n, '${var:word}' AS word";
+        assertThat(weir.ok("sql", "--csv", "--var", "N=41", "--var", "word=a=b", query)
+                        .out())
+                .isEqualTo("n,word\n42,a=b\n");
+    }
+
+    @Test
     void aCommitThatTheMetastoreCannotShowExitsWithThree() throws IOException {
         weir.config("warehouse: warehouse\n");
         sql("CREATE TABLE @ AS SELECT 1 AS n");
