@@ -163,3 +163,13 @@ tests:
         exp_alerts:
           - exp_labels: {table: t, severity: warning}
             exp_annotations: {summary: "Most changes of t are older than its rows.", runbook_url: "docs/operations.md#weirchangespassedover"}
+  - interval: 1m
+    input_series:
+      - {series: 'weir_dead_letters_total{table="t",cause="value"}', values: _x10 1x90}
+    alert_rule_test:
+      - eval_time: 45m
+        alertname: WeirDeadLetters
+        exp_alerts:
+          - exp_labels: {table: t, severity: warning}
+            exp_annotations: {summary: "t has new dead letters.", runbook_url: "docs/operations.md#weirdeadletters"}
+      - {eval_time: 90m, alertname: WeirDeadLetters, exp_alerts: []}

@@ -1,4 +1,5 @@
 # Each runbook link is a path in the source tree; put the address of your copy before it.
+# Among many tables a counter appears at its first count, which increase() alone would miss.
 groups:
   - name: weir
     rules:
@@ -31,7 +32,7 @@ groups:
           summary: "{{ $labels.table }} holds rows long past its max_age."
           runbook_url: docs/operations.md#weirrowsnotpublished
       - alert: WeirDeadLetters
-        expr: sum by (table) (increase(weir_dead_letters_total[1h])) > 0
+        expr: sum by (table) (increase(weir_dead_letters_total[1h]) > 0 or (weir_dead_letters_total unless weir_dead_letters_total offset 1h)) > 0
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.table }} has new dead letters."
@@ -86,7 +87,7 @@ groups:
           summary: "Sync cannot finish with a partition of {{ $labels.table }}."
           runbook_url: docs/operations.md#weirpartitionstuck
       - alert: WeirFilesLost
-        expr: sum by (table) (increase(weir_sync_lost_files_total[1h])) > 0
+        expr: sum by (table) (increase(weir_sync_lost_files_total[1h]) > 0 or (weir_sync_lost_files_total unless weir_sync_lost_files_total offset 1h)) > 0
         labels: {severity: warning}
         annotations:
           summary: "Files of {{ $labels.table }} were deleted by something other than Weir."

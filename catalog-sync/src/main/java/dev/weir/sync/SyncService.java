@@ -7,6 +7,8 @@ import dev.weir.table.HiveTable;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.store.Stores;
+import dev.weir.table.watch.CommitNotices;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -14,14 +16,24 @@ import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
-/** The loop that polls each table's ledger: quickly after a commit, and more slowly while there is none. */
+/**
+ * The loop that polls each table's ledger: quickly after a commit, and more slowly while there is none. Many tables
+ * share a fixed rate of polls and sweeps, and their commits are found through {@link CommitNotices}.
+ */
 final class SyncService {
     private static final Duration BUSY_POLL = Duration.ofMillis(250);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(10);
+    private static final int FEW_TABLES = 16;
+    private static final long POLL_MILLIS_PER_TABLE = 125;
+    private static final long DISCOVERY_MILLIS_PER_TABLE = 30;
+    private static final long SWEEP_MILLIS_PER_TABLE = 2_000;
+    /** After this much of a round, first passes wait for the next, so that they do not hold up new commits. */
+    private static final long FIRST_PASSES_MILLIS = 1_000;
 
     /** Requests to a remote store cost money, and listings most. */
     private record Pace(long idlePollMillis, long discoveryMillis, long sweepMillis) {
@@ -33,27 +45,44 @@ final class SyncService {
     private final Function<HiveTable, Reconciler> reconcilers;
     private final MeterRegistry meters;
     private final Pace pace;
+    private final CommitNotices notices;
     private final Map<TableName, Watch> watches = new HashMap<>();
     private final ServiceLoop loop = new ServiceLoop("sync", LONGEST_RETRY);
+    private int tables;
     private long discoverAt;
+    private long collectAt;
 
     SyncService(Warehouse warehouse, Function<HiveTable, Reconciler> reconcilers, MeterRegistry meters) {
         this.warehouse = warehouse;
         this.reconcilers = reconcilers;
         this.meters = meters;
         this.pace = Stores.isLocal(warehouse.root()) ? Pace.LOCAL : Pace.REMOTE;
+        this.notices = new CommitNotices(warehouse);
     }
 
     void run() {
-        loop.run(() -> {
-            if (now() >= discoverAt) {
-                loop.attempt(warehouse.root(), this::discover);
+        loop.run(this::round);
+    }
+
+    private Duration round() {
+        if (now() >= discoverAt) {
+            loop.attempt(warehouse.root(), this::discover);
+        }
+        if (tables > FEW_TABLES && now() >= collectAt) {
+            loop.attempt("notices of commits", this::collect);
+        }
+        List<HiveTable> opened = warehouse.opened();
+        tables = opened.size();
+        long start = now();
+        boolean deferred = false;
+        for (HiveTable table : opened) {
+            if (watches.containsKey(table.name()) || now() - start < FIRST_PASSES_MILLIS) {
+                watches.computeIfAbsent(table.name(), Watch::new).poll(table, start);
+            } else {
+                deferred = true;
             }
-            for (HiveTable table : warehouse.opened()) {
-                watches.computeIfAbsent(table.name(), Watch::new).poll(table);
-            }
-            return BUSY_POLL;
-        });
+        }
+        return deferred ? Duration.ZERO : BUSY_POLL;
     }
 
     void stop() {
@@ -65,10 +94,22 @@ final class SyncService {
     }
 
     private void discover() throws IOException {
-        for (TableName name : warehouse.names()) {
+        List<TableName> names = warehouse.names();
+        for (TableName name : names) {
             warehouse.table(name);
         }
-        discoverAt = now() + (watches.isEmpty() ? pace.idlePollMillis() : pace.discoveryMillis());
+        discoverAt = now()
+                + (watches.isEmpty() && names.isEmpty()
+                        ? pace.idlePollMillis()
+                        : Math.max(pace.discoveryMillis(), names.size() * DISCOVERY_MILLIS_PER_TABLE));
+    }
+
+    private void collect() throws IOException {
+        for (TableName name : notices.collect()) {
+            // The table's watch then finds the commit as it does one of this process.
+            loop.attempt("the notice of " + name, () -> warehouse.table(name).head());
+        }
+        collectAt = now() + pace.idlePollMillis();
     }
 
     private static long now() {
@@ -77,46 +118,75 @@ final class SyncService {
 
     /** One table's schedule and gauges. */
     private final class Watch {
-        private final Tags tags;
         private final Timer passes;
+        private final Counter failures;
         private final AtomicLong behindSince = new AtomicLong();
         private final AtomicLong away = new AtomicLong();
         private final AtomicLong stuck = new AtomicLong();
+        /** Spreads the turns of many tables. */
+        private final double phase = Math.random();
+
         private long pollAt;
+        private long dueAt = Long.MAX_VALUE;
         private long sweepAt;
         private long maintainAt;
         private long activeAt = now();
+        /** When its last turn to be swept came, or 0. */
+        private long turnAt;
+
+        private final long createdAt = now();
         private long shownVersion;
 
         Watch(TableName name) {
-            tags = Tags.of("table", name.toString());
-            passes = meters.timer("weir.sync.pass", tags);
-            meters.counter("weir.sync.failures", tags);
-            meters.gauge("weir.sync.away.partitions", tags, away);
-            meters.gauge("weir.sync.stuck.partitions", tags, stuck);
+            Tags tags = Tags.of("table", name.toString());
+            passes = Timer.builder("weir.sync.pass")
+                    .description("Passes of sync over a table")
+                    .register(meters);
+            failures = Counter.builder("weir.sync.failures")
+                    .description("Passes that failed")
+                    .tags(tags)
+                    .register(meters);
+            Gauge.builder("weir.sync.away.partitions", away::get)
+                    .description("Partitions that readers find in a side directory")
+                    .tags(tags)
+                    .register(meters);
+            Gauge.builder("weir.sync.stuck.partitions", stuck::get)
+                    .description("Partitions that cannot be made to show their latest commit")
+                    .tags(tags)
+                    .register(meters);
             Gauge.builder("weir.sync.lag", behindSince, since -> since.get() == 0 ? 0 : (now() - since.get()) / 1e3)
+                    .description("How long the oldest commit that readers do not see has waited")
                     .baseUnit("seconds")
                     .tags(tags)
                     .register(meters);
         }
 
-        void poll(HiveTable table) {
+        void poll(HiveTable table, long roundMillis) {
             boolean committedHere = table.lastSeen().version() > shownVersion;
-            if (now() < pollAt && !committedHere) {
+            if (roundMillis < Math.min(pollAt, dueAt) && !committedHere) {
                 return;
             }
             boolean failed = loop.attempt(table.name(), () -> {
                 pollAt = 0;
                 sync(table);
-                pollAt = now() + Math.min(pace.idlePollMillis(), (now() - activeAt) / 20);
+                pollAt = now()
+                        + (tables > FEW_TABLES
+                                ? (long) ((0.5 + phase) * tables * POLL_MILLIS_PER_TABLE)
+                                : Math.min(pace.idlePollMillis(), (now() - activeAt) / 20));
             });
             if (failed) {
-                meters.counter("weir.sync.failures", tags).increment();
+                failures.increment();
             }
         }
 
+        private boolean hasItsTurn() {
+            long cycle = tables * SWEEP_MILLIS_PER_TABLE;
+            return tables <= FEW_TABLES || now() >= (turnAt == 0 ? createdAt + (long) (phase * cycle) : turnAt + cycle);
+        }
+
         private void sync(HiveTable table) throws IOException {
-            if (now() >= maintainAt) {
+            boolean turn = hasItsTurn();
+            if (turn && now() >= maintainAt) {
                 maintainAt = now() + pace.sweepMillis();
                 warehouse.table(table.name()).maintain();
             }
@@ -124,10 +194,12 @@ final class SyncService {
             boolean due = reconciler.isDue();
             if (table.lastSeen().isIceberg()) {
                 shownVersion = table.lastSeen().version();
+                turnAt = turn ? now() : turnAt;
+                dueAt = Long.MAX_VALUE;
                 behindSince.set(0);
                 return;
             }
-            boolean sweep = now() >= sweepAt;
+            boolean sweep = turn && now() >= sweepAt;
             if (due) {
                 activeAt = now();
                 behindSince.compareAndSet(0, activeAt);
@@ -139,10 +211,12 @@ final class SyncService {
             Duration took = Duration.ofNanos(System.nanoTime() - start);
             passes.record(took);
             if (sweep) {
-                sweepAt = now() + Math.max(pace.sweepMillis(), 100 * took.toMillis());
+                turnAt = now();
+                sweepAt = turnAt + Math.max(pace.sweepMillis(), 100 * took.toMillis());
             }
             SyncState state = reconciler.state();
             shownVersion = state.version();
+            dueAt = state.dueMillis();
             behindSince.set(0);
             away.set(state.away().size());
             stuck.set(state.stuck().size());

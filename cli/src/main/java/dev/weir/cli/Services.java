@@ -1,6 +1,5 @@
 package dev.weir.cli;
 
-import dev.weir.base.ServiceLoop;
 import dev.weir.base.Task;
 import dev.weir.cli.mirror.DiscoveryService;
 import dev.weir.cli.monitor.Endpoint;
@@ -10,15 +9,12 @@ import dev.weir.ingest.IngestWorker;
 import dev.weir.keyed.Merger;
 import dev.weir.sync.CatalogSync;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
 /** Runs services side by side, with metrics and health, until a signal comes or one of them ends. */
 public final class Services {
-    private static final Duration GAUGE_INTERVAL = Duration.ofSeconds(15);
-
     private record Service(String name, Task.Work run, Runnable stop) {}
 
     private final Session session;
@@ -70,13 +66,8 @@ public final class Services {
     /** Also serves the figures of the warehouse, since sync reads every ledger anyway. */
     public Services sync() {
         CatalogSync catalog = session.catalog();
-        WarehouseGauges gauges = new WarehouseGauges(session.warehouse(), session.tables()::settings, session.meters());
-        ServiceLoop loop = new ServiceLoop("the warehouse's metrics", GAUGE_INTERVAL);
-        session.own(loop::stop);
-        loop.start("gauges", () -> {
-            gauges.refresh();
-            return GAUGE_INTERVAL;
-        });
+        session.own(
+                new WarehouseGauges(session.warehouse(), session.tables()::settings, session.meters()).start()::stop);
         return add("sync", catalog::run, catalog::stop);
     }
 

@@ -2,6 +2,7 @@ package dev.weir.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.base.Scratch;
+import dev.weir.base.ServiceLoop;
 import dev.weir.base.Supervisor;
 import dev.weir.base.WeirException;
 import dev.weir.cli.config.Config;
@@ -28,12 +29,14 @@ import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.AnyFormatTable;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.store.Stores;
+import dev.weir.table.watch.CommitNotices;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +52,8 @@ import org.slf4j.LoggerFactory;
 public final class Session implements AutoCloseable {
     /** The rest of the heap is for fetched records, batches and the collector's own room. */
     private static final double BUFFER_SHARE_OF_HEAP = 0.4;
+
+    private static final Duration NOTICE_INTERVAL = Duration.ofSeconds(1);
 
     private final Path configFile;
     private final Map<String, String> environment;
@@ -163,7 +168,19 @@ public final class Session implements AutoCloseable {
                 untilCaughtUp,
                 Supervisor.threads(),
                 WorkerSettings.UPLOADS);
+        announceCommits();
         return new IngestWorker(warehouse(), settings, feeds);
+    }
+
+    private void announceCommits() {
+        CommitNotices notices = new CommitNotices(warehouse());
+        ServiceLoop loop = new ServiceLoop("the notice of commits", NOTICE_INTERVAL);
+        own(notices::post);
+        own(loop::stop);
+        loop.start("notices", () -> {
+            notices.post();
+            return NOTICE_INTERVAL;
+        });
     }
 
     public WriteContext newContext(boolean dryRun) {

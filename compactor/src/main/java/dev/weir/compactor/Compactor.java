@@ -9,6 +9,8 @@ import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.watch.Rota;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.io.IOException;
@@ -31,6 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final Duration INTERVAL = Duration.ofSeconds(30);
+    private static final Duration IDLE_WAIT_PER_TABLE = Duration.ofSeconds(1);
     private static final Duration RETRY_FAILED_AFTER = Duration.ofMinutes(10);
 
     private final WriteContext context;
@@ -86,35 +89,48 @@ public final class Compactor {
             return;
         }
         Tags table = Tags.of("table", outcome.table().toString());
-        meters.counter(
-                        "weir.compaction.partitions",
-                        table.and("outcome", outcome.action().name().toLowerCase(Locale.ROOT)))
-                .increment();
+        add(
+                "weir.compaction.partitions",
+                "Partitions that compaction took up, by outcome",
+                table.and("outcome", outcome.action().name().toLowerCase(Locale.ROOT)),
+                1);
         if (outcome.problem() == null) {
-            meters.counter("weir.compaction.files.removed", table)
-                    .increment(Math.max(0, outcome.filesBefore() - outcome.filesAfter()));
-            meters.counter("weir.compaction.written.bytes", table)
-                    .increment((double) (outcome.bytesAfter() - outcome.copiedBytes()));
+            add(
+                    "weir.compaction.files.removed",
+                    "Files fewer after compaction",
+                    table,
+                    Math.max(0, outcome.filesBefore() - outcome.filesAfter()));
+            add(
+                    "weir.compaction.written.bytes",
+                    "Bytes that compaction wrote",
+                    table,
+                    outcome.bytesAfter() - outcome.copiedBytes());
         }
+    }
+
+    private void add(String meter, String help, Tags tags, long amount) {
+        Counter.builder(meter).description(help).tags(tags).register(meters).increment((double) amount);
     }
 
     /** Makes passes until {@link #stop}. */
     public void run() {
         Map<TableName, Instant> failedAt = new HashMap<>();
+        Rota rota = new Rota(context.warehouse(), INTERVAL, IDLE_WAIT_PER_TABLE);
         loop.run(() -> {
             failedAt.values().removeIf(time -> time.plus(RETRY_FAILED_AFTER).isBefore(Instant.now()));
-            for (TableName name : context.warehouse().names()) {
-                if (!failedAt.containsKey(name)) {
-                    loop.attempt(name, () -> {
-                        for (Outcome outcome : pass(name, CompactOptions.DEFAULT)) {
-                            log(outcome);
-                            if (outcome.action() == Outcome.Action.FAILED) {
-                                failedAt.put(name, Instant.now());
-                            }
-                        }
-                    });
+            rota.round(loop, context.warehouse().names(), name -> {
+                if (failedAt.containsKey(name)) {
+                    return false;
                 }
-            }
+                List<Outcome> outcomes = pass(name, CompactOptions.DEFAULT);
+                for (Outcome outcome : outcomes) {
+                    log(outcome);
+                    if (outcome.action() == Outcome.Action.FAILED) {
+                        failedAt.put(name, Instant.now());
+                    }
+                }
+                return outcomes.isEmpty();
+            });
             return INTERVAL;
         });
     }

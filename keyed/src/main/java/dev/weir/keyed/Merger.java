@@ -1,5 +1,7 @@
 package dev.weir.keyed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.base.Failures;
 import dev.weir.base.ServiceLoop;
 import dev.weir.base.Text;
@@ -12,11 +14,14 @@ import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.watch.Rota;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +35,14 @@ public final class Merger {
     private static final Duration POLL = Duration.ofSeconds(1);
     private static final Duration LONGEST_REST = Duration.ofSeconds(10);
     private static final Duration WAIT_WORTH_SAYING = Duration.ofMinutes(1);
+    private static final Duration IDLE_WAIT_PER_TABLE = Duration.ofMillis(250);
+
+    private record Meter(String name, String help) {}
+
+    private static final Meter CHANGES = new Meter("weir.merge.changes", "Changes that merges took");
+    private static final Meter PASSED_OVER = new Meter("weir.merge.passed.over", "Changes that lost as older");
+    private static final Meter ROWS = new Meter("weir.merge.rows", "Rows that merges changed");
+    private static final Meter FAILURES = new Meter("weir.merge.failures", "Merges that failed");
 
     private final Warehouse warehouse;
     private final SqlSession sql;
@@ -38,7 +51,7 @@ public final class Merger {
     private final ServiceLoop loop = new ServiceLoop("the merge", Duration.ofSeconds(30));
     private final Map<TableName, Instant> heldUntil = new HashMap<>();
 
-    /** @param configured the config's keyed tables */
+    /** @param configured the config's keyed tables, which may grow meanwhile */
     public Merger(WriteContext context, Map<TableName, MergePace> configured, MeterRegistry meters) {
         this.warehouse = context.warehouse();
         this.sql = new SqlSession(context);
@@ -63,7 +76,7 @@ public final class Merger {
         } catch (CancellationException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
-            count("weir.merge.failures", name, 1);
+            count(FAILURES, name, 1);
             failure.record(Failures.describe(e));
             throw e;
         }
@@ -71,7 +84,7 @@ public final class Merger {
             failure.clear();
         }
         if (report != null && !report.dryRun()) {
-            count("weir.merge.rows", name, report.inserted() + report.updated() + report.deleted());
+            count(ROWS, name, report.inserted() + report.updated() + report.deleted());
             recountMissingRows(name);
         }
         recountUnknownValues(name);
@@ -115,8 +128,8 @@ public final class Merger {
     }
 
     private void count(TableName name, Tally tally) {
-        count("weir.merge.changes", name, tally.changes());
-        count("weir.merge.passed.over", name, tally.passedOver());
+        count(CHANGES, name, tally.changes());
+        count(PASSED_OVER, name, tally.passedOver());
         if (tally.passedOver() > 0) {
             LOG.atLevel(tally.passedOver() * 2 > tally.changes() ? Level.WARN : Level.INFO)
                     .log(
@@ -127,32 +140,54 @@ public final class Merger {
         }
     }
 
-    private void count(String meter, TableName name, long amount) {
-        meters.counter(meter, "table", name.toString()).increment((double) amount);
+    private void count(Meter meter, TableName name, long amount) {
+        Counter.builder(meter.name)
+                .description(meter.help)
+                .tag("table", name.toString())
+                .register(meters)
+                .increment((double) amount);
     }
 
     /** Merges until {@link #stop}. It rests in step with its work, so that changes gather and ingest gets its turn. */
     public void run(Runnable onMerge) {
-        // Prometheus misses a counter's first increase unless it has seen it at zero.
-        configured.keySet().forEach(name -> count(name, new Tally(0, 0)));
+        Rota rota = new Rota(warehouse, POLL, IDLE_WAIT_PER_TABLE);
+        Map<TableName, TableName> byChangeTable = new LinkedHashMap<>();
         loop.run(() -> {
             long start = System.nanoTime();
-            configured.forEach((name, pace) -> loop.attempt(name, () -> {
-                if (KeyedMerge.hasWork(warehouse, name) && isDue(name, pace)) {
-                    LOG.debug("{}", merge(name));
-                    onMerge.run();
+            if (byChangeTable.size() < configured.size()) {
+                for (TableName name : configured.keySet()) {
+                    if (byChangeTable.put(ChangeTable.of(name), name) == null) {
+                        // Prometheus misses a counter's first increase unless it has seen it at zero.
+                        count(name, new Tally(0, 0));
+                    }
                 }
-            }));
+            }
+            rota.round(
+                    loop,
+                    byChangeTable.keySet(),
+                    changes -> mergeIfDue(requireNonNull(byChangeTable.get(changes)), onMerge));
             return Duration.ofNanos(
                     Math.max(POLL.toNanos(), Math.min(LONGEST_REST.toNanos(), System.nanoTime() - start)));
         });
     }
 
-    private boolean isDue(TableName name, MergePace pace) throws IOException {
+    /** Returns false if changes may have been left to wait. */
+    private boolean mergeIfDue(TableName name, Runnable onMerge) throws IOException {
         Instant now = warehouse.environment().clock().instant();
         if (now.isBefore(heldUntil.getOrDefault(name, Instant.MIN))) {
             return false;
         }
+        if (!KeyedMerge.hasWork(warehouse, name)) {
+            return true;
+        }
+        if (isDue(name, requireNonNull(configured.get(name)), now)) {
+            LOG.debug("{}", merge(name));
+            onMerge.run();
+        }
+        return false;
+    }
+
+    private boolean isDue(TableName name, MergePace pace, Instant now) throws IOException {
         Instant next = pace.nextMerge(TableView.latest(warehouse.table(name)));
         heldUntil.put(name, next);
         if (next.isAfter(now.plus(WAIT_WORTH_SAYING))) {

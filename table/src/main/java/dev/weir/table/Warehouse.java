@@ -17,8 +17,10 @@ import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -232,6 +234,17 @@ public final class Warehouse {
     /** The tables that this process has asked for, with no I/O. */
     public List<HiveTable> opened() {
         return tables.values().stream().map(Opened::hive).toList();
+    }
+
+    /** Their names, as a view. */
+    public Set<TableName> known() {
+        return Collections.unmodifiableSet(tables.keySet());
+    }
+
+    /** With no I/O; 0 for a table that this process has not read. */
+    public long lastSeenVersion(TableName name) {
+        Opened opened = tables.get(name);
+        return opened == null ? 0 : opened.table.lastSeen().version();
     }
 
     public SavedViews views() {

@@ -63,8 +63,7 @@ public final class Reconciler {
     public boolean isDue() throws IOException {
         long now = table.nowMillis();
         SyncState known = state;
-        return table.head().version() > known.version()
-                || known.routes().values().stream().anyMatch(route -> route.dueMillis() <= now);
+        return table.head().version() > known.version() || known.dueMillis() <= now;
     }
 
     /**

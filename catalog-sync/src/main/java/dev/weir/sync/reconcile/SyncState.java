@@ -65,6 +65,11 @@ public record SyncState(
                 .orElse(0);
     }
 
+    /** When a pass has work even if no commit comes. */
+    public long dueMillis() {
+        return routes.values().stream().mapToLong(Route::dueMillis).min().orElse(Long.MAX_VALUE);
+    }
+
     /** Those, and the ones that still have a directory to clear. */
     public List<String> unsettled() {
         return partitionsWhere(route -> true);

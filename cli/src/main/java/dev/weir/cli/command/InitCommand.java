@@ -1,5 +1,7 @@
 package dev.weir.cli.command;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.weir.base.Text;
 import dev.weir.base.WeirException;
@@ -8,6 +10,7 @@ import dev.weir.cli.WeirCommand;
 import dev.weir.cli.config.RecordEncoding;
 import dev.weir.cli.config.Secrets;
 import dev.weir.cli.config.Spelling;
+import dev.weir.cli.config.UsageException;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
@@ -32,13 +35,22 @@ import picocli.CommandLine.Option;
 
 @Command(footer = "  weir init --bootstrap-server localhost:9092 --topic orders > weir.yaml")
 public final class InitCommand extends WeirCommand {
+    static final String UNTYPED =
+            "    # The events have no schema, so dates, times and decimals land as counts and base64 unless you declare them.";
+
     private static final int SAMPLE = 10_000;
 
     @Option(names = "--bootstrap-server", required = true, paramLabel = "HOST:PORT", description = "A Kafka broker.")
     private String servers = "";
 
-    @Option(names = "--topic", required = true, paramLabel = "TOPIC", description = "The topic to sample.")
-    private String topic = "";
+    @Option(names = "--topic", paramLabel = "TOPIC", description = "The topic to sample.")
+    private @Nullable String topic;
+
+    @Option(
+            names = "--topic-prefix",
+            paramLabel = "PREFIX",
+            description = "In place of --topic: a table for each topic that starts with this, later ones too.")
+    private @Nullable String prefix;
 
     @Option(names = "--registry", paramLabel = "URL", description = "The schema registry, for Avro or Protobuf.")
     private @Nullable URI registry;
@@ -57,13 +69,16 @@ public final class InitCommand extends WeirCommand {
 
     @Override
     protected int run(Session session) {
+        if ((topic == null) == (prefix == null || prefix.isBlank())) {
+            throw new UsageException("give either --topic or --topic-prefix");
+        }
         Map<String, String> kafka = new LinkedHashMap<>(Map.of("bootstrap.servers", servers));
         kafka.putAll(properties);
         yaml.add("# Every setting is in docs/config.md. Try this with: weir check")
                 .add("kafka:");
         kafka.forEach((key, value) -> yaml.add("  " + key + ": " + scalar("kafka." + key, value)));
         KafkaAccess access = session.own(new KafkaAccess(kafka));
-        if (access.describe(topic) == null) {
+        if (topic != null && access.describe(topic) == null) {
             List<String> topics = access.topics().stream().sorted().limit(1000).toList();
             throw new WeirException("there is no topic " + topic + "; "
                     + (topics.isEmpty() ? "the cluster has none" : Spelling.suggest(topic, topics)));
@@ -76,15 +91,18 @@ public final class InitCommand extends WeirCommand {
                 metastore == null
                         ? "# metastore:\n#   uri: thrift://localhost:9083"
                         : "metastore:\n  uri: " + scalar("metastore.uri", metastore));
-        describeTable(access.sample(topic, SAMPLE));
+        SchemaRegistry schemas = registry == null ? null : SchemaRegistry.open(RegistrySettings.of(registry));
+        if (topic != null) {
+            describeTable(topic, access.sample(topic, SAMPLE), schemas);
+        } else {
+            new TemplateDraft(access, schemas).lines(requireNonNull(prefix)).forEach(yaml::add);
+        }
         session.print(yaml::toString, () -> Json.of(Map.of("config", yaml.toString())));
         return DONE;
     }
 
-    private void describeTable(List<Payload> sample) {
-        SchemaRegistry schemas = registry == null ? null : SchemaRegistry.open(RegistrySettings.of(registry));
-        for (RecordEncoding.Format format :
-                schemas == null ? List.of(RecordEncoding.Format.JSON) : List.of(RecordEncoding.Format.values())) {
+    private void describeTable(String topic, List<Payload> sample, @Nullable SchemaRegistry schemas) {
+        for (RecordEncoding.Format format : RecordEncoding.formatsToTry(schemas)) {
             RecordEncoding encoding = new RecordEncoding(format, null, null, null, FieldRules.DEFAULT);
             StructType columns = encoding.open(schemas).widen(StructType.EMPTY, Set.of(), sample);
             if (columns.size() > 0 || sample.isEmpty()) {
@@ -92,7 +110,7 @@ public final class InitCommand extends WeirCommand {
                         encoding.open(schemas),
                         format == RecordEncoding.Format.AVRO ? encoding.open(schemas) : null,
                         sample);
-                describeTopic(format, sample.isEmpty());
+                describeTopic(topic, format, sample.isEmpty());
                 if (debezium == null || debezium.key().isEmpty()) {
                     if (debezium != null) {
                         yaml.add(
@@ -114,7 +132,7 @@ public final class InitCommand extends WeirCommand {
                         : ", nor Avro or Protobuf of this registry; write the config by hand, with schema: FILE"));
     }
 
-    private void describeTopic(RecordEncoding.Format format, boolean empty) {
+    private void describeTopic(String topic, RecordEncoding.Format format, boolean empty) {
         String table = ColumnNames.legal(topic).replaceFirst("^_+", "");
         yaml.add("tables:");
         yaml.add("  default." + (table.isEmpty() ? "events" : table) + ":");
@@ -130,8 +148,7 @@ public final class InitCommand extends WeirCommand {
         yaml.add("    key: " + key + (debezium.enveloped() ? "\n    envelope: debezium" : ""));
         yaml.add("    max_age: 1m                   # a change shows after this long, and one merge");
         if (!debezium.typed()) {
-            yaml.add(
-                    "    # The events have no schema, so dates, times and decimals land as counts and base64 unless you declare them.");
+            yaml.add(UNTYPED);
         }
     }
 

@@ -53,12 +53,7 @@ record StatusReport(
         if (merging != null) {
             line.accept("to merge", merging.text());
         }
-        line.accept(
-                "last rows",
-                files.appendedMillis() == 0
-                        ? "none yet"
-                        : Text.duration(Duration.ofMillis(System.currentTimeMillis() - files.appendedMillis()))
-                                + " ago");
+        line.accept("last rows", lastRows());
         line.accept(
                 "rows",
                 Text.count(files.totals().rows()) + " in "
@@ -84,6 +79,20 @@ record StatusReport(
                             + Text.count(count));
         }
         return table + "  " + table.location() + "\n" + Text.table(lines);
+    }
+
+    String lastRows() {
+        return files.appendedMillis() == 0
+                ? "none yet"
+                : Text.duration(Duration.ofMillis(System.currentTimeMillis() - files.appendedMillis())) + " ago";
+    }
+
+    long knownLag() {
+        return lag == null ? 0 : lag;
+    }
+
+    long pending() {
+        return merging == null ? 0 : merging.pending();
     }
 
     private static String bucket(int index) {

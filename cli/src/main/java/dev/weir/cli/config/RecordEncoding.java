@@ -8,6 +8,7 @@ import dev.weir.formats.registry.Framing;
 import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.formats.schema.DocumentFormat;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's records are encoded. */
@@ -21,6 +22,11 @@ public record RecordEncoding(
         JSON,
         AVRO,
         PROTOBUF
+    }
+
+    /** Those that can be read with no schema file. */
+    public static List<Format> formatsToTry(@Nullable SchemaRegistry registry) {
+        return registry == null ? List.of(Format.JSON) : List.of(Format.values());
     }
 
     public DocumentFormat open(@Nullable SchemaRegistry registry) {

@@ -102,7 +102,7 @@ public final class Endpoint implements AutoCloseable {
             String problems = Secrets.hide(String.join("\n", health.problems()));
             boolean well = problems.isEmpty();
             switch (exchange.getRequestURI().getPath()) {
-                case "/metrics" -> send(exchange, 200, meters.scrape());
+                case "/metrics" -> send(exchange, 200, SparsePage.of(meters.scrape()));
                 case "/healthz" -> send(exchange, well ? 200 : 503, well ? "ok\n" : problems + "\n");
                 case "/readyz" -> send(exchange, ready && well ? 200 : 503, ready && well ? "ok\n" : "not ready\n");
                 default -> send(exchange, 404, "try /metrics, /healthz or /readyz\n");

@@ -1,5 +1,9 @@
 package dev.weir.cli.monitor;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.base.ServiceLoop;
 import dev.weir.base.WeirException;
 import dev.weir.keyed.Staleness;
 import dev.weir.table.Warehouse;
@@ -7,102 +11,102 @@ import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.watch.Rota;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.MultiGauge;
-import io.micrometer.core.instrument.Tags;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What the warehouse itself says: table sizes, small files and jobs. It is read off the scraper's path. */
 public final class WarehouseGauges {
     private static final Logger LOG = LoggerFactory.getLogger(WarehouseGauges.class);
+    private static final Duration INTERVAL = Duration.ofSeconds(15);
+    private static final Duration IDLE_WAIT_PER_TABLE = Duration.ofMillis(250);
 
     private final Warehouse warehouse;
     private final Function<TableName, TableSettings> settings;
-    private final Map<MultiGauge, ToLongFunction<TableStatus>> tableGauges = new HashMap<>();
-    private final Map<MultiGauge, ToLongFunction<Jobs.Job>> jobGauges = new HashMap<>();
-    private final Map<MultiGauge, ToLongFunction<Staleness>> keyedGauges = new HashMap<>();
+    private final GaugeSet<TableStatus> tableGauges;
+    private final GaugeSet<Jobs.Job> jobGauges;
+    private final GaugeSet<Staleness> keyedGauges;
 
     public WarehouseGauges(Warehouse warehouse, Function<TableName, TableSettings> settings, MeterRegistry meters) {
         this.warehouse = warehouse;
         this.settings = settings;
-        BiFunction<String, String, MultiGauge> gauge = (name, description) ->
-                MultiGauge.builder(name).description(description).register(meters);
-        tableGauges.put(
-                gauge.apply("weir.table.rows", "Live rows"),
-                table -> table.totals().rows());
-        tableGauges.put(
-                gauge.apply("weir.table.files", "Live files"),
-                table -> table.totals().files());
-        tableGauges.put(
-                gauge.apply("weir.table.size.bytes", "Bytes of live files"),
+        tableGauges = new GaugeSet<>(meters, "table");
+        keyedGauges = new GaugeSet<>(meters, "table");
+        jobGauges = new GaugeSet<>(meters, "command");
+        tableGauges.add("weir.table.rows", "Live rows", table -> table.totals().rows());
+        tableGauges.add(
+                "weir.table.files", "Live files", table -> table.totals().files());
+        tableGauges.add(
+                "weir.table.size.bytes",
+                "Bytes of live files",
                 table -> table.totals().bytes());
-        tableGauges.put(
-                gauge.apply("weir.table.small.files", "Files that compaction could merge away"),
-                TableStatus::smallFiles);
-        keyedGauges.put(gauge.apply("weir.keyed.pending.changes", "Changes that wait for a merge"), Staleness::pending);
-        keyedGauges.put(
-                gauge.apply("weir.keyed.dead.letters", "Changes that are dead letters, so that rows may be stale"),
+        tableGauges.add("weir.table.small.files", "Files that compaction could merge away", TableStatus::smallFiles);
+        keyedGauges.add("weir.keyed.pending.changes", "Changes that wait for a merge", Staleness::pending);
+        keyedGauges.add(
+                "weir.keyed.dead.letters",
+                "Changes that are dead letters, so that rows may be stale",
                 Staleness::deadLetters);
-        keyedGauges.put(
-                gauge.apply("weir.keyed.missing.rows", "Rows that the source's last snapshot did not have"),
-                Staleness::missingRows);
-        keyedGauges.put(
-                gauge.apply("weir.keyed.unknown.value.rows", "Rows that have null for a value that Debezium left out"),
+        keyedGauges.add(
+                "weir.keyed.missing.rows", "Rows that the source's last snapshot did not have", Staleness::missingRows);
+        keyedGauges.add(
+                "weir.keyed.unknown.value.rows",
+                "Rows that have null for a value that Debezium left out",
                 Staleness::unknownValueRows);
-        keyedGauges.put(
-                gauge.apply("weir.keyed.merge.failing", "1 if the last merge failed"),
+        keyedGauges.add(
+                "weir.keyed.merge.failing",
+                "1 if the last merge failed",
                 keyed -> keyed.mergeFailure() == null ? 0 : 1);
-        jobGauges.put(
-                gauge.apply("weir.job.last.run.timestamp.seconds", "When a one-shot job last ended"),
+        jobGauges.add(
+                "weir.job.last.run.timestamp.seconds",
+                "When a one-shot job last ended",
                 job -> job.lastRunMillis() / 1000);
-        jobGauges.put(
-                gauge.apply("weir.job.last.success.timestamp.seconds", "When it last succeeded, or 0"),
+        jobGauges.add(
+                "weir.job.last.success.timestamp.seconds",
+                "When it last succeeded, or 0",
                 job -> job.lastSuccessMillis() / 1000);
-        jobGauges.put(gauge.apply("weir.job.last.exit.code", "How it last ended"), Jobs.Job::exitCode);
+        jobGauges.add("weir.job.last.exit.code", "How it last ended", Jobs.Job::exitCode);
     }
 
-    public void refresh() throws IOException {
-        set(jobGauges, new Jobs(warehouse).read(), job -> Tags.of("command", job.name()));
-        List<TableStatus> tables = new ArrayList<>();
-        List<Staleness> keyed = new ArrayList<>();
-        for (TableName name : warehouse.names()) {
-            addStatus(name, tables, keyed);
-        }
-        set(keyedGauges, keyed, each -> Tags.of("table", each.table().toString()));
-        set(tableGauges, tables, table -> Tags.of("table", table.name().toString()));
+    /** Refreshes them on another thread, until the loop is stopped. */
+    public ServiceLoop start() {
+        ServiceLoop loop = new ServiceLoop("the warehouse's metrics", INTERVAL);
+        Rota rota = new Rota(warehouse, INTERVAL, IDLE_WAIT_PER_TABLE);
+        loop.start("gauges", () -> {
+            new Jobs(warehouse).read().forEach(job -> jobGauges.put(job.name(), job));
+            List<TableName> names = warehouse.names();
+            rota.round(loop, names, this::read);
+            Set<String> labels = names.stream().map(TableName::toString).collect(toSet());
+            tableGauges.removeIf(label -> !labels.contains(label));
+            keyedGauges.removeIf(label ->
+                    !labels.contains(ChangeTable.of(TableName.parse(label)).toString()));
+            return INTERVAL;
+        });
+        return loop;
     }
 
-    /** A damaged table, which sync reports, must not freeze the figures of the others. */
-    private void addStatus(TableName name, List<TableStatus> tables, List<Staleness> keyed) throws IOException {
+    /** A damaged table, which sync reports, has no figures. */
+    private boolean read(TableName name) throws IOException {
+        TableName keyed = requireNonNullElse(ChangeTable.keyedTableOf(name), name);
+        TableStatus status = null;
+        Staleness staleness = null;
         try {
             Snapshot snapshot = warehouse.table(name).snapshot();
-            if (snapshot.head().exists()) {
-                tables.add(TableStatus.of(settings.apply(name), snapshot));
-            }
-            TableName fed = ChangeTable.keyedTableOf(name);
-            if (fed != null && (snapshot.head().exists() || snapshot.head().deadLetterCount() > 0)) {
-                keyed.add(Staleness.of(warehouse, fed));
-            }
+            status = snapshot.head().exists() ? TableStatus.of(settings.apply(name), snapshot) : null;
+            boolean hasChanges = keyed.equals(name)
+                    ? keyedGauges.has(name.toString())
+                    : snapshot.head().exists() || snapshot.head().deadLetterCount() > 0;
+            staleness = hasChanges ? Staleness.of(warehouse, keyed) : null;
         } catch (WeirException e) {
             LOG.debug("could not read the figures of {}", name, e);
         }
-    }
-
-    private static <T> void set(Map<MultiGauge, ToLongFunction<T>> gauges, List<T> subjects, Function<T, Tags> tags) {
-        gauges.forEach((gauge, value) -> gauge.register(
-                subjects.stream()
-                        .<MultiGauge.Row<?>>map(
-                                subject -> MultiGauge.Row.of(tags.apply(subject), value.applyAsLong(subject)))
-                        .toList(),
-                true));
+        tableGauges.put(name.toString(), status);
+        keyedGauges.put(keyed.toString(), staleness);
+        return true;
     }
 }

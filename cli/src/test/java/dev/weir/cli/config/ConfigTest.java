@@ -127,6 +127,7 @@ class ConfigTest {
     @ValueSource(
             strings = {
                 "config/minimal.yaml",
+                "config/mirror.yaml",
                 "config/production.yaml",
                 "config/iceberg-glue.yaml",
                 "k8s/overlays/s3/weir.yaml",

@@ -82,7 +82,7 @@ public final class TopicProbe {
         }
     }
 
-    private static boolean isBookkeeping(DocumentFormat format, RecordPayload payload) {
+    public static boolean isBookkeeping(DocumentFormat format, RecordPayload payload) {
         try {
             Document value = format.open(payload, new ByteHeap());
             List<String> fields = value == null ? List.of() : value.names();

@@ -1,24 +1,18 @@
 package dev.weir.system;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.weir.base.Scratch;
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.DuckDb;
-import dev.weir.testkit.Rig;
 import java.io.IOException;
-import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -113,41 +107,11 @@ class DebeziumTest {
     }
 
     private WeirProcess startFeed() throws IOException {
-        Path state = Files.createDirectories(directory.resolve("connector"));
-        Properties properties = new Properties();
-        properties.putAll(database.connector(state));
-        properties.putAll(Map.of(
-                "name", "feed",
-                "topic.prefix", weir.name,
-                "database.hostname", "127.0.0.1",
-                "database.password", "unused",
-                "skipped.operations", "none",
-                "signal.data.collection", "shop.signals",
-                "incremental.snapshot.chunk.size", "16",
-                "value.converter.replace.null.with.default", "false"));
-        properties.putAll(Map.of(
-                "bootstrap.servers", Pipeline.servers().kafka().bootstrapServers(),
-                "offset.storage.file.filename", state.resolve("offsets").toString(),
-                "offset.flush.interval.ms", "2000",
-                "heartbeat.interval.ms", "500",
-                "poll.interval.ms", "50"));
-        Path file = directory.resolve("connector.properties");
-        try (Writer out = Files.newBufferedWriter(file)) {
-            properties.store(out, null);
-        }
-        return new WeirProcess(
-                new ProcessBuilder(
-                        Pipeline.JAVA,
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-Xmx768m",
-                        "-cp",
-                        Rig.classpath("debezium"),
-                        "ChangeFeed",
-                        file.toString(),
-                        Pipeline.servers().kafka().bootstrapServers(),
-                        ".*\\.shop\\.seed\\d+"),
-                directory.resolve("feed"));
+        return ChangeFeedRig.start(
+                database,
+                weir,
+                ".*\\.shop\\.seed\\d+",
+                Map.of("signal.data.collection", "shop.signals", "incremental.snapshot.chunk.size", "16"));
     }
 
     private void work(int steps) throws Exception {
@@ -170,7 +134,7 @@ class DebeziumTest {
         // A snapshot waits for the transactions that are open when it begins, so they are ended now and then.
         for (Instant deadline = deadline(); !feed.stderr().contains("Snapshot ended"); settle()) {
             assertThat(feed.isAlive() && Instant.now().isBefore(deadline))
-                    .as(() -> lastWords(feed))
+                    .as(() -> ChangeFeedRig.lastWords(feed))
                     .isTrue();
             work(3);
             Thread.sleep(100L + 20L * SEEDS);
@@ -246,15 +210,19 @@ class DebeziumTest {
             List<String> expected = table.cells();
             String copy = DuckDb.table(weir.home().resolveSibling(table.name));
             Instant deadline = deadline();
-            for (String difference = difference(expected, table, copy);
+            for (String difference = table.difference(expected, copy);
                     !difference.isEmpty();
-                    difference = difference(expected, table, copy)) {
+                    difference = table.difference(expected, copy)) {
                 Thread.sleep(200);
                 meanwhile.accept(table);
                 if (Instant.now().isAfter(deadline) || !feed.isAlive() || !service.isAlive()) {
                     fail(
                             "after %s, seed %d differs: %s\nDebezium: %s\nWeir: %s",
-                            after, table.seed, difference, lastWords(feed), lastWords(service));
+                            after,
+                            table.seed,
+                            difference,
+                            ChangeFeedRig.lastWords(feed),
+                            ChangeFeedRig.lastWords(service));
                 }
             }
         }
@@ -262,33 +230,5 @@ class DebeziumTest {
 
     private static Instant deadline() {
         return Instant.now().plusSeconds(Long.getLong("weir.debezium.patience", 120) + 10L * SEEDS);
-    }
-
-    /** Empty if there is none. */
-    private static String difference(List<String> expected, SourceTable table, String copy) {
-        try {
-            List<String> actual = table.cellsOfCopy(copy);
-            return actual.equals(expected)
-                    ? ""
-                    : "\nonly in the database:" + someOf(expected, actual) + "\nonly in the copy:"
-                            + someOf(actual, expected);
-        } catch (IllegalStateException e) {
-            // It has no files yet, lacks a column, or is in the middle of a merge.
-            return String.valueOf(e.getCause());
-        }
-    }
-
-    private static String someOf(List<String> cells, List<String> except) {
-        Set<String> others = Set.copyOf(except);
-        return cells.stream()
-                .filter(cell -> !others.contains(cell))
-                .limit(20)
-                .map(cell -> "\n  " + cell)
-                .collect(joining());
-    }
-
-    private static String lastWords(WeirProcess process) {
-        String log = process.stderr();
-        return log.substring(Math.max(0, log.length() - 1500));
     }
 }

@@ -79,7 +79,9 @@ class PrometheusTest {
                 for (String query : queries) {
                     URI request = URI.create("http://" + address + "/api/v1/query?query="
                             + URLEncoder.encode(
-                                    query.replace("$table", pipeline.table).replace("$__rate_interval", "1m"), UTF_8));
+                                    query.replace("$table", pipeline.name + ".*")
+                                            .replaceAll("\\$__(rate_interval|range)", "1m"),
+                                    UTF_8));
                     Await.until(query + " has data", () -> {
                         pipeline.send("{\"id\":1}");
                         try (InputStream in = request.toURL().openStream()) {
@@ -89,6 +91,8 @@ class PrometheusTest {
                         }
                     });
                 }
+                assertThat(Pipeline.get(weir, "/metrics").lines().filter(line -> line.startsWith("# HELP")))
+                        .allMatch(line -> line.matches("# HELP \\w+ +\\S.*"), "has help text");
                 assertThat(prometheus.terminate()).isZero();
             }
         }

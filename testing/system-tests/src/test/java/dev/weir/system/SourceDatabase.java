@@ -3,10 +3,13 @@ package dev.weir.system;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** A real server on loopback, whose tables Debezium can follow. They are all in a schema named {@code shop}. */
 interface SourceDatabase extends AutoCloseable {
@@ -44,6 +47,23 @@ interface SourceDatabase extends AutoCloseable {
 
     @Override
     void close() throws IOException;
+
+    /** Each row's values as text, joined by bars. */
+    default List<String> rows(String query) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(query)) {
+            List<String> rows = new ArrayList<>();
+            while (result.next()) {
+                List<String> row = new ArrayList<>();
+                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                    row.add(Objects.toString(result.getString(i), "NULL"));
+                }
+                rows.add(String.join("|", row));
+            }
+            return rows;
+        }
+    }
 
     default void execute(String... statements) throws SQLException {
         try (Connection connection = connect();

@@ -4,15 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.system.SourceDatabase.ColumnType;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 
 /** One seed's table, with a column of every type, and two sessions whose random transactions overlap. */
@@ -124,24 +123,34 @@ final class SourceTable implements AutoCloseable {
 
     /** Each cell, as its row's id, its column and its text. */
     List<String> cells() throws SQLException {
-        try (Connection connection = database.connect();
-                Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(query(ColumnType::there, "shop." + name))) {
-            List<String> rows = new ArrayList<>();
-            while (result.next()) {
-                List<String> row = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.add(Objects.toString(result.getString(i), "NULL"));
-                }
-                rows.add(String.join("|", row));
-            }
-            return cellsOf(rows);
+        return cellsOf(database.rows(query(ColumnType::there, "shop." + name)));
+    }
+
+    private List<String> cellsOfCopy(String table) {
+        return cellsOf(Pipeline.DUCK.rows(query(ColumnType::here, table)));
+    }
+
+    /** Between these cells and those of a table expression of DuckDB's. Empty if there is none. */
+    String difference(List<String> expected, String copy) {
+        try {
+            List<String> actual = cellsOfCopy(copy);
+            return actual.equals(expected)
+                    ? ""
+                    : "\nonly in the database:" + someOf(expected, actual) + "\nonly in the copy:"
+                            + someOf(actual, expected);
+        } catch (IllegalStateException e) {
+            // It has no files yet, lacks a column, or is in the middle of a merge.
+            return String.valueOf(e.getCause());
         }
     }
 
-    /** The same, of a table expression of DuckDB's. */
-    List<String> cellsOfCopy(String table) {
-        return cellsOf(Pipeline.DUCK.rows(query(ColumnType::here, table)));
+    private static String someOf(List<String> cells, List<String> except) {
+        Set<String> others = Set.copyOf(except);
+        return cells.stream()
+                .filter(cell -> !others.contains(cell))
+                .limit(20)
+                .map(cell -> "\n  " + cell)
+                .collect(joining());
     }
 
     private String query(Function<ColumnType, String> text, String table) {
