@@ -79,10 +79,7 @@ final class AvroDocument extends BinaryDocument {
     private int[] findFields() throws BadRecordException {
         int[] found = new int[layout.parts.length];
         in.at = at;
-        for (int i = 0; i < found.length; i++) {
-            found[i] = in.at;
-            layout.parts[i].skip(in, 2);
-        }
+        layout.skipFields(in, 2, found);
         if (whole) {
             in.finish();
         }

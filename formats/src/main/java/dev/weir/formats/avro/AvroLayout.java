@@ -1,5 +1,7 @@
 package dev.weir.formats.avro;
 
+import dev.weir.columnar.batch.Words;
+import dev.weir.columnar.text.Utf8;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
 import dev.weir.formats.binary.BinaryCursor;
@@ -8,13 +10,26 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** How the values of one schema lie in a record, in a form that is quick to walk. Avro's own costs a virtual call at each step. */
 final class AvroLayout {
+    private static final int OTHER = 0;
+    private static final int LONG = 1;
+    private static final int INT = 2;
+    private static final int DELIMITED = 3;
+    private static final int DOUBLE = 4;
+    private static final int KIND = 7;
+    private static final int NULL_FIRST = 8;
+    private static final int NULL_LAST = 16;
+
     final Schema schema;
     final Schema.Type type;
     /** A record's fields, a union's branches, or the elements of an array or map. */
     final AvroLayout[] parts;
+
+    /** By field of a record: how to skip it, plus {@link #NULL_FIRST} or {@link #NULL_LAST} if it is optional. */
+    private final byte[] steps;
 
     private final Map<String, Integer> positions = new HashMap<>();
 
@@ -32,12 +47,33 @@ final class AvroLayout {
             schema.getFields().forEach(field -> positions.put(field.name(), field.pos()));
         }
         parts = new AvroLayout[inner.size()];
+        steps = new byte[inner.size()];
+        for (int i = 0; i < steps.length; i++) {
+            steps[i] = (byte) step(inner.get(i));
+        }
         // A record may be inside itself.
         known.put(schema, this);
         for (int i = 0; i < parts.length; i++) {
             AvroLayout part = known.get(inner.get(i));
             parts[i] = part != null ? part : new AvroLayout(inner.get(i), known);
         }
+    }
+
+    private static int step(Schema field) {
+        return switch (field.getType()) {
+            case LONG -> LONG;
+            case INT -> INT;
+            case STRING, BYTES -> DELIMITED;
+            case DOUBLE -> DOUBLE;
+            case UNION -> {
+                List<Schema> types = field.getTypes();
+                if (types.size() != 2 || !field.isNullable()) {
+                    yield OTHER;
+                }
+                yield types.get(0).isNullable() ? NULL_FIRST + step(types.get(1)) : NULL_LAST + step(types.get(0));
+            }
+            default -> OTHER;
+        };
     }
 
     static AvroLayout of(Schema schema) {
@@ -69,6 +105,54 @@ final class AvroLayout {
         }
     }
 
+    /**
+     * Steps past a record's fields.
+     *
+     * @param starts if not null, is told where each starts
+     */
+    void skipFields(BinaryCursor in, int depth, int @Nullable [] starts) throws BadRecordException {
+        byte[] record = in.bytes;
+        int end = in.end;
+        int at = in.at;
+        for (int i = 0; i < steps.length; i++) {
+            if (starts != null) {
+                starts[i] = at;
+            }
+            long next = endOf(steps[i], record, at);
+            if (next < 0 || next > end) {
+                in.at = at;
+                parts[i].skip(in, depth);
+                next = in.at;
+            }
+            at = (int) next;
+        }
+        in.at = at;
+    }
+
+    /** Where a usual value ends, or -1 for one that needs a closer look. */
+    private static long endOf(int step, byte[] record, int start) {
+        int at = start;
+        if (step >= NULL_FIRST) {
+            int nullBranch = step >= NULL_LAST ? 2 : 0;
+            if (record[at] != 2 - nullBranch) {
+                return record[at] == nullBranch ? at + 1 : -1;
+            }
+            at++;
+        }
+        int kind = step & KIND;
+        if (kind == DELIMITED) {
+            return (record[at] & 0x81) == 0 ? at + 1L + (record[at] >> 1) : -1;
+        }
+        if (kind == DOUBLE) {
+            return at + (long) Double.BYTES;
+        }
+        int length = (Long.numberOfTrailingZeros(~Words.getLong(record, at) & Utf8.HIGH_BITS) >>> 3) + 1;
+        if (length > Long.BYTES && record[at + Long.BYTES] < 0) {
+            return -1;
+        }
+        return kind == LONG || (kind == INT && length <= Integer.BYTES) ? at + length : -1;
+    }
+
     private void skipRare(BinaryCursor in, int depth) throws BadRecordException {
         switch (type) {
             case BOOLEAN -> AvroValues.bool(in);
@@ -79,9 +163,7 @@ final class AvroLayout {
             case RECORD -> {
                 Limits.checkNesting(depth);
                 in.countElements(1, 1);
-                for (AvroLayout field : parts) {
-                    field.skip(in, depth + 1);
-                }
+                skipFields(in, depth + 1, null);
             }
             default -> {
                 Limits.checkNesting(depth);

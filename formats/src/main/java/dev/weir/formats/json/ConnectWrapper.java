@@ -29,7 +29,8 @@ final class ConnectWrapper {
     private static final int MAX_KNOWN_BYTES = 8 << 20;
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Known(byte[] text, @Nullable ConnectSchema schema) {}
+    private record Known(
+            byte[] text, byte[] spare, @Nullable ConnectSchema schema) {}
 
     private final Map<ByteBuffer, Known> known = new HashMap<>();
     private long knownBytes;
@@ -80,7 +81,7 @@ final class ConnectWrapper {
             if (schemaFrom < 0 && in.skip(SCHEMA_NAME)) {
                 in.colon();
                 schemaFrom = in.at;
-                if (last != null && in.skip(last.text)) {
+                if (last != null && in.skipLong(last.text, last.spare)) {
                     found = last;
                 } else if (in.bytes[in.at] == '{' || in.bytes[in.at] == 'n') {
                     in.skipValue();
@@ -122,9 +123,9 @@ final class ConnectWrapper {
                 knownBytes = 0;
             }
             byte[] text = Arrays.copyOfRange(bytes, from, to);
-            found = new Known(text, ConnectSchema.parse(text));
+            found = new Known(text, new byte[text.length], ConnectSchema.parse(text));
             known.put(ByteBuffer.wrap(text), found);
-            knownBytes += text.length;
+            knownBytes += 2L * text.length;
         }
         return found;
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.columnar.batch.ByteHeap;
 import dev.weir.columnar.batch.Words;
+import dev.weir.columnar.text.Numeral;
 import dev.weir.columnar.text.Utf8;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
@@ -20,7 +21,7 @@ import java.util.List;
  * padding; so no loop checks for the end, and any of them can load a word.
  */
 final class JsonCursor {
-    private static final int PADDING = 32;
+    private static final int PADDING = 40;
     private static final int LONG_DIGITS = 18;
     private static final long ONES = 0x0101010101010101L;
     private static final int NULL = 'n' | 'u' << 8 | 'l' << 16 | 'l' << 24;
@@ -100,6 +101,17 @@ final class JsonCursor {
         return here;
     }
 
+    /** As {@link #skip}, and quicker for thousands of bytes, since every JVM compares whole arrays with vectors. */
+    boolean skipLong(byte[] expected, byte[] ofSameLength) {
+        if (expected.length > end - at) {
+            return false;
+        }
+        System.arraycopy(bytes, at, ofSameLength, 0, expected.length);
+        boolean here = Arrays.equals(expected, ofSameLength);
+        at += here ? expected.length : 0;
+        return here;
+    }
+
     /** Reads a whole number that fits a long into {@link #digits}. False, without moving, for anything else. */
     boolean wholeNumber() {
         int from = at;
@@ -138,23 +150,36 @@ final class JsonCursor {
     }
 
     private byte skipSpace() {
-        byte b = bytes[at];
-        while (b == ' ' || b == '\n' || b == '\t' || b == '\r') {
-            b = bytes[++at];
+        byte[] in = bytes;
+        int i = in[at] == ' ' ? at + 1 : at;
+        byte b = in[i];
+        while (b <= ' ' && (b == ' ' || b == '\n' || b == '\t' || b == '\r')) {
+            b = in[++i];
         }
+        at = i;
         return b;
     }
 
     /** Steps into the object or array here. False, and past it, if it is empty. */
     boolean enter(char closer) throws BadRecordException {
-        Limits.checkNesting(depth + 1);
+        open();
+        return first(closer);
+    }
+
+    /** Steps past an opening brace or bracket, which a call of {@link #first} or a guess of what follows completes. */
+    void open() throws BadRecordException {
+        Limits.checkNesting(++depth);
         at++;
-        if (peek() == closer) {
-            at++;
-            return false;
+    }
+
+    /** Steps to the first member or element. False, and past the closer, if there is none. */
+    boolean first(char closer) {
+        if (peek() != closer) {
+            return true;
         }
-        depth++;
-        return true;
+        at++;
+        depth--;
+        return false;
     }
 
     /** Steps to the next member or element. False, and past the closer, if there is none. */
@@ -216,21 +241,12 @@ final class JsonCursor {
         byte[] in = bytes;
         boolean negative = in[at] == '-';
         int first = negative ? at + 1 : at;
-        int point = -1;
-        int i = first;
-        long value = 0;
-        for (; ; i++) {
-            int digit = in[i] - '0';
-            if (digit >= 0 && digit <= 9) {
-                value = value * 10 + digit;
-            } else if (digit == '.' - '0' && point < 0) {
-                point = i;
-            } else {
-                break;
-            }
-        }
-        int whole = (point < 0 ? i : point) - first;
-        int fraction = point < 0 ? 0 : i - point - 1;
+        digits = 0;
+        int point = appendDigits(first);
+        int i = in[point] == '.' ? appendDigits(point + 1) : point;
+        int whole = point - first;
+        int fraction = Math.max(0, i - point - 1);
+        long value = digits;
         if (whole == 0
                 || point == i - 1
                 || whole + fraction > LONG_DIGITS
@@ -243,6 +259,27 @@ final class JsonCursor {
         scale = fraction;
         at = i;
         return true;
+    }
+
+    /** Appends to {@link #digits} a word at a time, and returns where the digits end. */
+    private int appendDigits(int from) {
+        for (int i = from; ; i += Long.BYTES) {
+            long word = Words.getLong(bytes, i);
+            int count = leadingDigits(word);
+            int halfBits = (Long.BYTES - count) * 4;
+            long value = (word & ONES * 0x0F) << halfBits << halfBits;
+            value = (value * 10 + (value >>> 8)) & 0x00FF00FF00FF00FFL;
+            value = (value * 100 + (value >>> 16)) & 0x0000FFFF0000FFFFL;
+            value = (value * 10_000 + (value >>> 32)) & 0xFFFFFFFFL;
+            digits = digits * Numeral.powerOfTen(count) + value;
+            if (count < Long.BYTES) {
+                return i + count;
+            }
+        }
+    }
+
+    private static int leadingDigits(long word) {
+        return Long.numberOfTrailingZeros(((word + ONES * (0x7F - '9')) | (word - ONES * '0')) & Utf8.HIGH_BITS) >>> 3;
     }
 
     void skipNumber() throws BadRecordException {
@@ -269,9 +306,11 @@ final class JsonCursor {
 
     private void skipDigits() throws BadRecordException {
         int first = at;
-        while (bytes[at] >= '0' && bytes[at] <= '9') {
-            at++;
-        }
+        int count;
+        do {
+            count = leadingDigits(Words.getLong(bytes, at));
+            at += count;
+        } while (count == Long.BYTES);
         if (at == first) {
             throw expected("a value");
         }
@@ -414,17 +453,26 @@ final class JsonCursor {
 
     void skipText() throws BadRecordException {
         requireName();
+        at = plainEnd(at + 1);
+        if (bytes[at] != '"') {
+            skipOddText();
+        }
         at++;
-        while (true) {
-            long stops = stops(Words.getLong(bytes, at));
-            at += Long.numberOfTrailingZeros(stops) >>> 3;
-            if (stops == 0) {
-                continue;
+    }
+
+    /** Where the next quote, escape or character that is not plain ASCII is. */
+    private int plainEnd(int from) {
+        byte[] in = bytes;
+        for (int i = from; ; i += Long.BYTES) {
+            long stops = stops(Words.getLong(in, i));
+            if (stops != 0) {
+                return i + (Long.numberOfTrailingZeros(stops) >>> 3);
             }
-            if (bytes[at] == '"') {
-                at++;
-                return;
-            }
+        }
+    }
+
+    private void skipOddText() throws BadRecordException {
+        for (; bytes[at] != '"'; at = plainEnd(at)) {
             oddCharacters++;
             if (bytes[at] == '\\') {
                 escape();
@@ -436,9 +484,20 @@ final class JsonCursor {
 
     /** Steps past the value here, and checks that it is JSON. */
     void skipValue() throws BadRecordException {
+        byte first = bytes[at];
+        if (first == '"') {
+            skipText();
+        } else if (first == '{' || first == '[') {
+            skipNested();
+        } else if (first == 't' || first == 'f') {
+            bool();
+        } else if (!skipNull()) {
+            skipNumber();
+        }
+    }
+
+    private void skipNested() throws BadRecordException {
         switch (bytes[at]) {
-            case '"' -> skipText();
-            case 't', 'f' -> bool();
             case '{' -> {
                 for (boolean more = enter('}'); more; more = next('}')) {
                     skipText();
@@ -446,14 +505,9 @@ final class JsonCursor {
                     skipValue();
                 }
             }
-            case '[' -> {
+            default -> {
                 for (boolean more = enter(']'); more; more = next(']')) {
                     skipValue();
-                }
-            }
-            default -> {
-                if (!skipNull()) {
-                    skipNumber();
                 }
             }
         }

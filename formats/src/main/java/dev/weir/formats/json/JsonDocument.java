@@ -75,9 +75,12 @@ final class JsonDocument implements Document {
     @Override
     public @Nullable Document field(String name) throws BadRecordException {
         int value = members().find(in, name);
-        return value < 0 || in.bytes[value] == 'n'
-                ? null
-                : new JsonDocument(in, value, schema == null ? null : schema.fields.get(name), false);
+        if (value < 0 || in.bytes[value] == 'n') {
+            return null;
+        }
+        JsonDocument field = new JsonDocument(in, value, schema == null ? null : schema.fields.get(name), false);
+        field.members = members().inside(value);
+        return field;
     }
 
     private Members members() throws BadRecordException {

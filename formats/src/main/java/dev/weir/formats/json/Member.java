@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A name that has been met in the objects at one place of the records. */
 final class Member {
-    private static final int MAX_GUESSED = 64;
+    private static final int MAX_LINK_BYTES = 64;
 
     /** In UTF-8, followed by two words of padding. */
     final byte[] name;
@@ -21,11 +21,13 @@ final class Member {
     /** The member that followed this one the last time. */
     Member successor = this;
 
-    // The name in quotes: its first word, and the rest.
-    private final long head;
-    private final long headMask;
-    private final byte[] quoted;
-    private final int quotedLength;
+    // The link is the text from the end of this member's value to the start of its successor's, such as ,"id":
+    private long head = 1;
+    private long headMask;
+    private long second;
+    private long secondMask;
+    private byte[] link = {};
+    private int linkLength;
 
     Member(String text, ValueReader reader, @Nullable Vector vector) {
         byte[] bytes = text.getBytes(UTF_8);
@@ -33,39 +35,50 @@ final class Member {
         this.name = Arrays.copyOf(bytes, length + 2 * Long.BYTES);
         this.reader = reader;
         this.vector = vector;
-        this.quotedLength = length + 2;
-        this.quoted = Arrays.copyOf(('"' + text + '"').getBytes(UTF_8), quotedLength + Long.BYTES);
-        boolean plain = length <= MAX_GUESSED && text.chars().allMatch(c -> c >= ' ' && c != '"' && c != '\\');
-        // A name that needs escapes is never found by guessing: no word under an empty mask equals 1.
-        this.headMask = plain ? mask(quotedLength) : 0;
-        this.head = plain ? Words.getLong(quoted, 0) : 1;
-    }
-
-    /** Selects the first bytes of a word. */
-    private static long mask(int bytes) {
-        int halfBits = Math.max(0, Math.min(bytes, Long.BYTES)) * 4;
-        return ~(-1L << halfBits << halfBits);
     }
 
     /** The word at an offset of a name in a padded array, with zeros past its end. */
     static long word(byte[] text, int from, int length, int offset) {
-        return Words.getLong(text, from + offset) & mask(length - offset);
+        return Words.getLong(text, from + offset) & Words.mask(Math.max(0, length - offset));
     }
 
-    /** Steps past this name, if it is here and spelt plainly. */
-    boolean skip(JsonCursor in) {
+    /** Steps to the successor's value, if the text up to it is the same as before. */
+    boolean skipLink(JsonCursor in) {
         byte[] bytes = in.bytes;
         int at = in.at;
-        if ((Words.getLong(bytes, at) & headMask) != head) {
+        if ((Words.getLong(bytes, at) & headMask) != head
+                || (Words.getLong(bytes, at + Long.BYTES) & secondMask) != second) {
             return false;
         }
-        for (int i = Long.BYTES; i < quotedLength; i += Long.BYTES) {
-            if ((Words.getLong(bytes, at + i) & mask(quotedLength - i)) != Words.getLong(quoted, i)) {
+        for (int i = 2 * Long.BYTES; i < linkLength; i += Long.BYTES) {
+            if (word(bytes, at, linkLength, i) != Words.getLong(link, i)) {
                 return false;
             }
         }
-        in.at = at + quotedLength;
+        in.at = at + linkLength;
+        in.peek();
         return true;
+    }
+
+    /** Notes that this member's value ended here, and that the cursor is now on that of another. */
+    @SuppressWarnings("ReferenceEquality")
+    void link(Member next, JsonCursor in, int from) {
+        // Where names come in no order, no link is worth making. No word under an empty mask equals 1.
+        headMask = 0;
+        head = 1;
+        if (next != successor) {
+            successor = next;
+        } else if (in.at - from <= MAX_LINK_BYTES) {
+            linkLength = in.at - from;
+            link = link.length > 0 ? link : new byte[MAX_LINK_BYTES];
+            for (int i = 0; i < Math.max(linkLength, 2 * Long.BYTES); i += Long.BYTES) {
+                Words.putLong(link, i, word(in.bytes, from, linkLength, i));
+            }
+            head = Words.getLong(link, 0);
+            headMask = Words.mask(linkLength);
+            second = Words.getLong(link, Long.BYTES);
+            secondMask = Words.mask(Math.max(0, linkLength - Long.BYTES));
+        }
     }
 
     /** Whether these bytes of a padded array are this name. */

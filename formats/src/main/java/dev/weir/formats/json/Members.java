@@ -4,10 +4,12 @@ import dev.weir.formats.BadRecordException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where the names and values of one object lie in its record. */
 final class Members {
     private static final int STRIDE = 3;
+    private static final int MAX_INNER = 8;
     /** In place of the length of a name that cannot be compared as it stands. */
     private static final int ODD = -1;
 
@@ -16,8 +18,15 @@ final class Members {
 
     private int size;
 
+    /** By member, those of a value that is an object too, so that it is not scanned again. */
+    private @Nullable Members @Nullable [] inner;
+
     /** Steps past the value here. It has no members unless it is an object. */
     static Members scan(JsonCursor in) throws BadRecordException {
+        return scan(in, true);
+    }
+
+    private static Members scan(JsonCursor in, boolean outermost) throws BadRecordException {
         Members members = new Members();
         if (in.bytes[in.at] != '{') {
             in.skipValue();
@@ -30,7 +39,11 @@ final class Members {
             int length = odd == in.oddCharacters ? in.at - name - 2 : ODD;
             in.colon();
             members.add(name, length, in.at);
-            in.skipValue();
+            if (outermost && in.bytes[in.at] == '{' && members.size() <= MAX_INNER) {
+                members.addInner(scan(in, false));
+            } else {
+                in.skipValue();
+            }
         }
         return members;
     }
@@ -42,6 +55,22 @@ final class Members {
         places[size++] = name;
         places[size++] = length;
         places[size++] = value;
+    }
+
+    private void addInner(Members members) {
+        inner = inner == null ? new Members[MAX_INNER] : inner;
+        inner[size() - 1] = members;
+    }
+
+    /** Those of the value that starts here, if they are known. */
+    @Nullable
+    Members inside(int value) {
+        for (int i = 0; inner != null && i < Math.min(size(), MAX_INNER); i++) {
+            if (places[i * STRIDE + 2] == value) {
+                return inner[i];
+            }
+        }
+        return null;
     }
 
     /** Where the member's value starts, or -1. */

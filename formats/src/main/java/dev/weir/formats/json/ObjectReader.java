@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an object into a row or a struct. It guesses each name from the one before, which costs a word or two to
- * confirm, and looks the name up in a hash table when the guess is wrong.
+ * Reads an object into a row or a struct. It guesses the text between two values from the earlier one's name, which costs
+ * two words to confirm, and looks the name up in a hash table when the guess is wrong.
  */
 final class ObjectReader extends ValueReader {
     /** Names without a column come from the records, so only so many, and so long, are remembered. */
@@ -35,8 +35,8 @@ final class ObjectReader extends ValueReader {
     private final @Nullable Vector struct;
     private final @Nullable ConnectSchema schema;
     private final Unplaced unplaced;
-    /** Stands before the first member. Its name needs an escape, so it is never guessed right. */
-    private final Member opening = new Member("\"", SKIP, null);
+    /** Stands before the first member. */
+    private final Member opening = new Member("", SKIP, null);
     /** The first name to lead to each column. */
     private final IdentityHashMap<Vector, Member> owners = new IdentityHashMap<>();
 
@@ -59,14 +59,17 @@ final class ObjectReader extends ValueReader {
             struct.present[position] = true;
         }
         int start = in.at;
-        Member previous = opening;
-        for (boolean more = in.enter('}'); more; more = in.next('}')) {
-            Member member = previous.successor;
-            if (!member.skip(in)) {
-                member = lookUp(in, previous);
+        in.open();
+        for (Member member = opening; ; ) {
+            if (member.skipLink(in)) {
+                member = member.successor;
+            } else {
+                int from = in.at;
+                if (!(in.at == start + 1 ? in.first('}') : in.next('}'))) {
+                    return;
+                }
+                member = lookUp(in, member, from);
             }
-            previous = member;
-            in.colon();
             if (member.vector != null && member.vector.present[position]) {
                 filledAlready(in, member, start);
             } else if (!in.skipNull()) {
@@ -75,7 +78,7 @@ final class ObjectReader extends ValueReader {
         }
     }
 
-    private Member lookUp(JsonCursor in, Member previous) throws BadRecordException {
+    private Member lookUp(JsonCursor in, Member previous, int previousEnd) throws BadRecordException {
         byte[] name = in.bytes;
         int from = in.at + 1;
         int length = in.shortTextLength();
@@ -88,9 +91,12 @@ final class ObjectReader extends ValueReader {
         }
         Member member = table[slot(name, from, length)];
         if (member == null) {
-            return meet(new String(name, from, length, UTF_8));
+            member = meet(new String(name, from, length, UTF_8));
+            in.colon();
+        } else {
+            in.colon();
+            previous.link(member, in, previousEnd);
         }
-        previous.successor = member;
         return member;
     }
 
