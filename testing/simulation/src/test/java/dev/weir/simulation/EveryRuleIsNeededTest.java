@@ -70,7 +70,7 @@ class EveryRuleIsNeededTest {
                         before(LEDGER + "EntryLog.remove", "$3 = 1L;")),
                 rule(
                         "trim: the entries that sync needs stay",
-                        returns(SYNC + "SyncState.entriesNeededAfter", "version + 3L")),
+                        returns(SYNC + "SyncState.entriesNeededAfter", "Long.MAX_VALUE")),
                 rule("a fence refuses what was cleaned up", returns(LEDGER + "Head.checkNotFenced", "")),
                 rule("a freed number is not taken for the newest", returns(SYNC + "LeaseLog.isNewest", "true")),
                 rule("a rewrite retires only live files", calls(LEDGER + "Rewrite.check", "allMatch", "$_ = true;")),

@@ -144,7 +144,7 @@ public final class Simulation {
         if (state.head().trimsFrom() != 0 && state.version() <= limit && random.nextInt(4) == 0) {
             table.ledger().trimmer().erase(state);
         } else {
-            table.ledger().trimmer().trim(limit, Long.MAX_VALUE);
+            table.ledger().trimmer().trim(Math.min(limit, state.version()), Long.MAX_VALUE);
         }
     }
 
@@ -159,6 +159,8 @@ public final class Simulation {
                     step.run();
                 } catch (Scheduler.Killed | IOException | CommitRefusedException | TrimmedException e) {
                     // The next step tries again.
+                } catch (WeirException e) {
+                    throw new AssertionError("P1: a sound table was refused: " + e.getMessage(), e);
                 }
                 step = scheduler.restart() ? null : step;
             }
