@@ -84,6 +84,7 @@ public final class Warmup {
                         feed,
                         session.budget(),
                         List.of(new ConsumerRecord<>("t", 0, offset, null, record)),
+                        List.of(),
                         List.of());
             }
         }

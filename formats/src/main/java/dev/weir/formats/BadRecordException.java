@@ -13,7 +13,9 @@ public final class BadRecordException extends Exception {
         /** Past a stated limit. */
         LIMIT,
         /** Its partition value cannot be used. */
-        PARTITION
+        PARTITION,
+        /** {@code where} or a computed column fails on it. */
+        EXPRESSION
     }
 
     private final Kind kind;

@@ -72,7 +72,7 @@ public final class IngestWorker {
 
     /** Reports a table as stopped that cannot even be added. */
     public synchronized void refuse(TableName name, String reason) {
-        refused.put(name, new TableReport(name, 0, 0, 0, 0, 0, 0, reason));
+        refused.put(name, new TableReport(name, 0, 0, 0, 0, 0, 0, 0, reason));
         Gauge.builder("weir.table.stopped", () -> 1)
                 .description("1 once the table has stopped")
                 .tag("table", name.toString())

@@ -1,5 +1,6 @@
 package dev.weir.cli.command;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.base.Failures;
 import dev.weir.base.Task;
 import dev.weir.base.Text;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -32,6 +34,7 @@ import picocli.CommandLine.Command;
         footer = "  weir check -c weir.yaml")
 public final class CheckCommand extends WeirCommand {
     private static final int SAMPLE = 1000;
+    private static final int ROW_WIDTH = 400;
 
     private record Finding(String check, boolean ok, String detail) {}
 
@@ -67,7 +70,12 @@ public final class CheckCommand extends WeirCommand {
             checkTopics(session);
         }
         for (TableFeed feed : kafka && store ? session.tables().feeds() : List.<TableFeed>of()) {
-            report(session, feed.table().name().toString(), () -> checkTable(session, feed));
+            List<JsonNode> rows = new ArrayList<>();
+            report(session, feed.table().name().toString(), rows, () -> {
+                Rehearsal.Findings findings = checkTable(session, feed);
+                rows.addAll(findings.rows());
+                return findings.summary();
+            });
         }
         for (TableName keyed :
                 store ? new TreeSet<>(session.tables().load().keyedTables().keySet()) : Set.<TableName>of()) {
@@ -100,8 +108,15 @@ public final class CheckCommand extends WeirCommand {
         });
     }
 
-    /** @param check returns what it found to be in order */
     private boolean report(Session session, String subject, Task.Call<String> check) {
+        return report(session, subject, List.of(), check);
+    }
+
+    /**
+     * @param rows to show below it, once the check has run
+     * @param check returns what it found to be in order
+     */
+    private boolean report(Session session, String subject, List<JsonNode> rows, Task.Call<String> check) {
         boolean ok = false;
         String finding;
         try {
@@ -113,9 +128,18 @@ public final class CheckCommand extends WeirCommand {
         failed |= !ok;
         String detail = Secrets.hide(finding);
         Finding result = new Finding(subject, ok, detail);
-        String line = (ok ? "ok      " : "FAILED  ") + subject + ": " + Text.printable(detail);
-        session.print(() -> line, () -> Json.of(result));
+        String line = (ok ? "ok      " : "FAILED  ") + subject + ": " + Text.printable(detail)
+                + rows.stream()
+                        .map(row -> "\n          " + Text.printable(shortened(row.toString())))
+                        .collect(Collectors.joining());
+        session.print(
+                () -> line,
+                () -> rows.isEmpty() ? Json.of(result) : Json.of(result).putPOJO("rows", rows));
         return ok;
+    }
+
+    private static String shortened(String row) {
+        return row.length() <= ROW_WIDTH ? row : row.substring(0, ROW_WIDTH) + "...";
     }
 
     private static String checkKeyed(Staleness staleness) {
@@ -125,7 +149,7 @@ public final class CheckCommand extends WeirCommand {
         return Text.count(staleness.pending(), "change") + " to merge";
     }
 
-    private static String checkTable(Session session, TableFeed feed) throws IOException {
+    private static Rehearsal.Findings checkTable(Session session, TableFeed feed) throws IOException {
         KafkaAccess kafka = session.kafka();
         List<Payload> sample = feed.sample(kafka, SAMPLE);
         Table table = session.warehouse().table(feed.table().name());

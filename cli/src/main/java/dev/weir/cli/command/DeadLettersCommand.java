@@ -7,6 +7,7 @@ import dev.weir.columnar.text.Utf8;
 import dev.weir.formats.Payload;
 import dev.weir.ingest.DeadLetters;
 import dev.weir.ingest.kafka.RecordPayload;
+import dev.weir.ingest.kafka.Rereader;
 import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.table.Table;
 import java.io.IOException;
@@ -33,12 +34,7 @@ public final class DeadLettersCommand extends WeirCommand {
         DeadLetters letters =
                 new DeadLetters(session.tables().feed(table.name()) == null ? table.requireExists() : table);
         if (replay) {
-            DeadLetters.Replayed result = letters.replay(session.tables().requireFeed(table.name()), session.budget());
-            session.print(
-                    () -> table + ": landed " + Text.count(result.landed(), "row") + "; " + Text.count(result.failed())
-                            + " failed again",
-                    () -> Json.about(table).put("landed", result.landed()).put("failed", result.failed()));
-            return DONE;
+            return replay(session, letters);
         }
         letters.forEach(letter -> session.print(() -> text(letter), letter::toJson));
         if (!session.json() && table.lastSeen().deadLetterCount() == 0) {
@@ -47,10 +43,30 @@ public final class DeadLettersCommand extends WeirCommand {
         return DONE;
     }
 
+    private static int replay(Session session, DeadLetters letters) throws IOException {
+        Table table = letters.table();
+        try (Rereader topics = new Rereader(session::kafka)) {
+            DeadLetters.Replayed result =
+                    letters.replay(session.tables().requireFeed(table.name()), session.budget(), topics);
+            session.print(
+                    () -> table + ": landed " + Text.count(result.landed(), "row") + "; " + Text.count(result.failed())
+                            + " failed again"
+                            + (result.filtered() == 0 ? "" : "; where filtered out " + Text.count(result.filtered()))
+                            + (result.gone() == 0
+                                    ? ""
+                                    : "; the topic no longer has " + Text.count(result.gone())
+                                            + ", which stay until you --discard them"),
+                    () -> Json.about(table).setAll(Json.of(result)));
+            return result.gone() == 0 ? DONE : FAILED;
+        }
+    }
+
     private static String text(DeadLetter letter) {
         Payload value = new RecordPayload(letter.record());
         return letter.record().topic() + " partition " + letter.record().partition() + " offset "
                 + letter.record().offset() + ": " + Text.printable(letter.reason()) + "\n    "
-                + Utf8.excerpt(value.array(), value.offset(), value.offset() + value.length());
+                + (letter.withheld()
+                        ? "(not kept, since it may hold an excluded value; a replay reads it from the topic)"
+                        : Utf8.excerpt(value.array(), value.offset(), value.offset() + value.length()));
     }
 }

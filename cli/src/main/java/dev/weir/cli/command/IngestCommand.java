@@ -75,6 +75,7 @@ public final class IngestCommand extends WeirCommand {
                 + Text.count(report.files(), "file") + " (" + Text.bytes(report.bytes()) + ")"
                 + (report.deadLetters() == 0 ? "" : ", " + Text.count(report.deadLetters(), "dead letter"))
                 + (report.tombstones() == 0 ? "" : ", " + Text.count(report.tombstones(), "tombstone"))
+                + (report.filtered() == 0 ? "" : ", " + Text.count(report.filtered()) + " filtered out")
                 + (report.failure() == null ? "" : "; stopped");
     }
 

@@ -22,6 +22,7 @@ import dev.weir.formats.registry.Framing;
 import dev.weir.formats.registry.SchemaRegistry;
 import dev.weir.formats.schema.ColumnNames;
 import dev.weir.formats.schema.DocumentFormat;
+import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.keyed.ChangeFormat;
@@ -45,6 +46,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's section. */
@@ -154,8 +156,21 @@ final class TableKeys {
             "Adds `kafka_topic`, `kafka_partition`, `kafka_offset`, `kafka_timestamp`, `kafka_key` and `kafka_headers`.");
     private static final Setting<List<String>> INCLUDE =
             SECTION.add("include", Kind.LIST, null, "Only these fields become columns. `a.b` is a nested field.");
-    private static final Setting<List<String>> EXCLUDE =
-            SECTION.add("exclude", Kind.LIST, null, "These fields are left out.");
+    static final Setting<Shaping.Formula> WHERE = SECTION.add(
+            "where",
+            new Kind<>("condition", ShapingKeys::where, Kind.TEXT.schema()),
+            null,
+            "Only the records for which this SQL condition is true land. See [shaping](shaping.md).");
+    static final Setting<List<Shaping.Formula>> COMPUTED = SECTION.add(
+            "computed",
+            Kind.map("column: expression", ShapingKeys::computed),
+            null,
+            "More columns, in order. Each may use the record's fields, the Kafka columns and those before it.");
+    static final Setting<List<String>> EXCLUDE = SECTION.add(
+            "exclude",
+            Kind.LIST,
+            null,
+            "These fields and computed columns are left out, after `where` and `computed` have read them. Their values are [kept nowhere](shaping.md#excluded-values).");
     static final Setting<Map<String, String>> RENAME = SECTION.add(
             "rename", Kind.map("field: column", Value::properties), null, "Gives a field's column another name.");
     private static final Setting<Map<String, TimeUnit>> EPOCH_UNITS = SECTION.add(
@@ -191,7 +206,8 @@ final class TableKeys {
             "Partitions of the shuffle's topic, and so the most workers that write. It can grow, but not shrink.");
 
     /** Those that are mistakes in a table with no topic. */
-    static final List<Setting<?>> OF_FEEDS = List.of(FORMAT, KEY, ENVELOPE, VERSION, MAX_MERGE_WAIT, SHUFFLE);
+    static final List<Setting<?>> OF_FEEDS =
+            List.of(FORMAT, KEY, ENVELOPE, VERSION, MAX_MERGE_WAIT, SHUFFLE, WHERE, COMPUTED);
 
     enum Envelope {
         DEBEZIUM
@@ -202,7 +218,7 @@ final class TableKeys {
     static TableSettings settings(TableName name, Given given) {
         TableSettings settings = new TableSettings(
                 name,
-                given.getOr(COLUMNS, StructType.EMPTY),
+                shaping(given).declaredOfTable(),
                 given.getOr(PARTITION_BY, List.of()),
                 given.get(TIME_ZONE),
                 new WriteOptions(
@@ -256,6 +272,8 @@ final class TableKeys {
             Supplier<@Nullable SchemaRegistry> registry) {
         checkKeying(settings, given);
         checkShuffle(given);
+        Shaping shaping = shaping(given);
+        ShapingKeys.check(shaping, given);
         if (!hasTopics(given)) {
             if (given.has(FORMAT)) {
                 throw given.place().error("there is a format but no topic; add topic or topic_pattern");
@@ -296,7 +314,8 @@ final class TableKeys {
                 given.get(KAFKA_COLUMNS),
                 startFrom(given),
                 given.get(MAX_DEAD_LETTER_SHARE),
-                given.get(SHUFFLE) ? given.get(SHUFFLE_PARTITIONS).intValue() : 0);
+                given.get(SHUFFLE) ? given.get(SHUFFLE_PARTITIONS).intValue() : 0,
+                shaping);
     }
 
     private static StartFrom startFrom(Given given) {
@@ -374,13 +393,39 @@ final class TableKeys {
             throw given.at(FORMAT)
                     .error("this format needs a schema; give the table schema: FILE, or set registry.url");
         }
+        return new RecordEncoding(
+                format,
+                given.find(SCHEMA),
+                given.find(MESSAGE),
+                given.find(FRAMING),
+                shaping(given).rules());
+    }
+
+    private static Shaping shaping(Given given) {
         FieldRules rules = new FieldRules(
                 given.getOr(INCLUDE, List.of()),
                 given.getOr(EXCLUDE, List.of()),
                 given.getOr(RENAME, Map.of()),
                 given.getOr(EPOCH_UNITS, Map.of()),
                 given.get(TIME_ZONE));
-        return new RecordEncoding(format, given.find(SCHEMA), given.find(MESSAGE), given.find(FRAMING), rules);
+        return Shaping.of(
+                given.find(WHERE),
+                given.getOr(COMPUTED, List.of()),
+                rules,
+                given.getOr(COLUMNS, StructType.EMPTY),
+                List.of(
+                        Stream.of(FORMAT, FRAMING)
+                                .map(setting -> given.has(setting)
+                                        ? given.at(setting).text().strip().toLowerCase(Locale.ROOT)
+                                        : "")
+                                .toList(),
+                        Stream.of(SCHEMA, MESSAGE)
+                                .map(setting ->
+                                        given.has(setting) ? given.at(setting).text() : "")
+                                .toList(),
+                        rules.rename(),
+                        rules.epochUnits(),
+                        rules.timeZone()));
     }
 
     private static List<String> columnNames(Given given, Setting<List<String>> setting) {

@@ -159,6 +159,11 @@ record Value(Path file, Map<String, String> environment, String path, int line, 
     }
 
     UsageException error(String problem) {
-        return new UsageException(file + ":" + line + ": " + (path.isEmpty() ? "" : path + ": ") + problem);
+        return new UsageException(where() + problem);
+    }
+
+    /** The start of a message about it. */
+    String where() {
+        return file + ":" + line + ": " + (path.isEmpty() ? "" : path + ": ");
     }
 }

@@ -12,18 +12,20 @@ import dev.weir.dialect.function.EngineMessages;
 import dev.weir.dialect.function.Functions;
 import dev.weir.dialect.function.Typed;
 import dev.weir.dialect.parse.Parser;
+import dev.weir.dialect.tree.Expression;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBTableFunctionBuilder;
@@ -35,6 +37,7 @@ import org.duckdb.DuckDBTableFunctionBuilder;
 public final class ExpressionEngine implements AutoCloseable {
     private final Connection connection;
     private final Functions functions = new Functions(this::duckDbType);
+    private final Map<List<?>, BatchExpressions> shared = new HashMap<>();
     private int inputs;
 
     public ExpressionEngine() {
@@ -53,9 +56,10 @@ public final class ExpressionEngine implements AutoCloseable {
         }
     }
 
-    /** Gives one boolean column. A row is wanted where that is true, and not where it is NULL. */
-    public BatchExpressions condition(StructType columns, String condition) {
-        return prepare(columns, Map.of("condition", condition), functions::condition);
+    /** DuckDB never forgets an input, so equal expressions over equal columns are prepared once. It is not to be closed. */
+    BatchExpressions shared(StructType columns, Expression expression) {
+        return shared.computeIfAbsent(
+                List.of(columns, expression), key -> prepare(columns, Map.of("value", expression)));
     }
 
     /**
@@ -63,16 +67,18 @@ public final class ExpressionEngine implements AutoCloseable {
      * @throws WeirException with the place, if one is wrong
      */
     public BatchExpressions columns(StructType columns, Map<String, String> expressions) {
-        return prepare(columns, expressions, UnaryOperator.identity());
+        Map<String, Expression> trees = new LinkedHashMap<>();
+        expressions.forEach((name, text) -> trees.put(name, Parser.expression(text)));
+        return prepare(columns, trees);
     }
 
-    private BatchExpressions prepare(StructType columns, Map<String, String> expressions, UnaryOperator<Typed> check) {
+    private BatchExpressions prepare(StructType columns, Map<String, Expression> expressions) {
         Set<String> read = new LinkedHashSet<>();
         List<Typed> values = new ArrayList<>();
-        for (String expression : expressions.values()) {
-            Analyzer.OfRow analyzed = Analyzer.ofRow(Parser.expression(expression), columns, functions);
+        for (Expression expression : expressions.values()) {
+            Analyzer.OfRow analyzed = Analyzer.ofRow(expression, columns, functions);
             read.addAll(analyzed.columns());
-            values.add(check.apply(analyzed.value()));
+            values.add(analyzed.value());
         }
         BatchInput input = new BatchInput(columns, read);
         try (DuckDBTableFunctionBuilder source = DuckDBFunctions.tableFunction()) {
@@ -81,6 +87,7 @@ public final class ExpressionEngine implements AutoCloseable {
             String from = " FROM (SELECT " + input.selectList() + " FROM " + name + "())";
             List<Field> results = new ArrayList<>();
             StringJoiner select = new StringJoiner(", ", "SELECT ", from);
+            StringJoiner failing = new StringJoiner(" OR ", "SELECT CAST(", " AS BIGINT)" + from);
             for (String column : expressions.keySet()) {
                 String sql = values.get(results.size()).sql();
                 // A WHERE refuses aggregates and windows, which would give something other than a value for each row.
@@ -88,9 +95,12 @@ public final class ExpressionEngine implements AutoCloseable {
                 DataType known = values.get(results.size()).type().dataType();
                 DataType type = known != null ? known : DuckSql.hiveType(found);
                 results.add(new Field(column, type));
-                select.add(Transfer.outOfDuckDb(DuckSql.cast(sql, type), type));
+                String value = Transfer.outOfDuckDb(DuckSql.cast(sql, type), type);
+                select.add(value);
+                failing.add("TRY(hash(" + value + ")) IS NULL");
             }
-            return new BatchExpressions(connection, select.toString(), input, new StructType(results));
+            return new BatchExpressions(
+                    connection, select.toString(), failing.toString(), input, new StructType(results));
         } catch (SQLException e) {
             throw new WeirException(message(e), e);
         }

@@ -81,7 +81,7 @@ class BatchExpressionsTest {
         computed.put("next", "date_add(cast(day as date), 1)");
         computed.put("label", "concat(upper(who.name), '-', cast(id * 2 as string))");
         try (BatchExpressions expressions = ENGINE.columns(CLICK, computed)) {
-            for (int badRows : List.of(0, 1, 20, 0)) {
+            for (int badRows : List.of(0, 1, 16, 0)) {
                 Batch batch = new Batch(CLICK);
                 TreeSet<Integer> bad = new TreeSet<>(
                         random.ints(badRows, 0, batch.capacity).boxed().toList());
@@ -115,7 +115,7 @@ class BatchExpressionsTest {
         Batch batch = new Batch(CLICK);
         JavaValues.addRow(batch, Arrays.asList(1L, "soon", null));
         JavaValues.addRow(batch, List.of(2L, "2027-01-31", List.of("ann", 30L)));
-        try (BatchExpressions where = ENGINE.condition(CLICK, "who.age >= 18");
+        try (BatchExpressions where = ENGINE.columns(CLICK, Map.of("w", "who.age >= 18"));
                 BatchExpressions day = ENGINE.columns(CLICK, Map.of("d", "cast(day as date)"));
                 BatchExpressions constant = ENGINE.columns(CLICK, Map.of("n", "list_sum([1, 2])"))) {
             Batch wanted = where.evaluate(batch).values();
@@ -131,13 +131,13 @@ class BatchExpressionsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             id > 1 AND agee > 2          | agee
-            id + 1                       | must be boolean
+            NOT id + 1                   | must be boolean
             max(id) > 1                  | one row
             rank() OVER (ORDER BY id) = 1 | one row
             id IN (SELECT id FROM t)     | cannot read a table
             """)
     void aBadExpressionIsRefusedBeforeAnyRow(String condition, String message) {
-        assertThatThrownBy(() -> ENGINE.condition(CLICK, condition))
+        assertThatThrownBy(() -> ENGINE.columns(CLICK, Map.of("w", condition)))
                 .isInstanceOf(WeirException.class)
                 .hasMessageContaining(message);
     }

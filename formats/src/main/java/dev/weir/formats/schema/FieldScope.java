@@ -1,9 +1,14 @@
 package dev.weir.formats.schema;
 
+import dev.weir.columnar.type.Field;
 import dev.weir.formats.FieldRules;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +35,67 @@ public record FieldScope(FieldRules rules, String prefix) {
         return prefix + fieldName;
     }
 
-    /** Whether any part of the field is wanted. */
+    /** Whether any part of the field is decoded. */
     public boolean keeps(String fieldName) {
+        return isChosen(fieldName) || isNeeded(fieldName);
+    }
+
+    /** Whether any part of the field is to be stored. An expression's name for it excludes it too. */
+    public boolean stores(String fieldName) {
+        return isChosen(fieldName)
+                && !(isNeeded(fieldName)
+                        && rules.exclude().stream().anyMatch(path -> isWithin(columnPath(fieldName), path)));
+    }
+
+    private boolean isNeeded(String fieldName) {
+        if (rules.needed().isEmpty()) {
+            return false;
+        }
+        String column = columnPath(fieldName);
+        return rules.needed().stream().anyMatch(needed -> isWithin(column, needed) || isWithin(needed, column));
+    }
+
+    private String columnPath(String fieldName) {
+        StringJoiner path = new StringJoiner(".");
+        FieldScope scope = root(rules);
+        for (String parent : prefix.isEmpty() ? new String[0] : path().split("\\.", -1)) {
+            path.add(scope.columnName(parent));
+            scope = scope.child(parent);
+        }
+        return path.add(columnName(fieldName)).toString();
+    }
+
+    private String columnName(String fieldName) {
+        String renamed = renamed(fieldName);
+        return renamed != null ? renamed : ColumnNames.legal(fieldName);
+    }
+
+    /** The field that feeds a column of this struct. For a declared column, that is the one which the rules name for it. */
+    public String fieldOf(Field column) {
+        if (!ColumnMatcher.isDeclared(column)) {
+            return ColumnMatcher.spelling(column);
+        }
+        return Stream.of(rules.rename().keySet(), rules.exclude(), rules.include())
+                .flatMap(paths -> below(paths).stream())
+                .map(path -> path.split("\\.", -1)[0])
+                .filter(field -> columnName(field).equals(column.name()))
+                .findFirst()
+                .orElse(column.source());
+    }
+
+    /** The excluded paths inside this struct, from here on. */
+    public List<String> excluded() {
+        return below(rules.exclude());
+    }
+
+    private List<String> below(Collection<String> paths) {
+        return paths.stream()
+                .filter(path -> path.regionMatches(true, 0, prefix, 0, prefix.length()))
+                .map(path -> path.substring(prefix.length()))
+                .toList();
+    }
+
+    private boolean isChosen(String fieldName) {
         String path = path(fieldName);
         for (String excluded : rules.exclude()) {
             if (isWithin(path, excluded)) {
@@ -70,7 +134,7 @@ public record FieldScope(FieldRules rules, String prefix) {
         return names;
     }
 
-    private static boolean isWithin(String path, String ancestor) {
+    public static boolean isWithin(String path, String ancestor) {
         return path.regionMatches(true, 0, ancestor, 0, ancestor.length())
                 && (path.length() == ancestor.length() || path.charAt(ancestor.length()) == '.');
     }

@@ -46,6 +46,7 @@ public final class IngestMetrics {
     private final AtomicLong rows;
     private final AtomicLong bytes;
     private final AtomicLong tombstones;
+    private final AtomicLong filtered;
     private final AtomicLong files = new AtomicLong();
     private final AtomicLong deadLetters = new AtomicLong();
     private final Timer commits;
@@ -68,6 +69,7 @@ public final class IngestMetrics {
         rows = counter("weir.ingest.rows", "Rows committed");
         bytes = counter("weir.ingest.bytes", "Bytes of files committed");
         tombstones = counter("weir.ingest.tombstones", "Records with no value");
+        filtered = counter("weir.ingest.filtered", "Records for which the table's where is not true");
         refusals = counter("weir.commit.refusals", "Commits refused, whose records were read again");
         paused = gauge("weir.ingest.paused", "1 while reading waits for the store, Kafka or the registry");
         counter(
@@ -141,6 +143,7 @@ public final class IngestMetrics {
         files.addAndGet(staged.size());
         deadLetters.addAndGet(ready.deadLetters().size());
         tombstones.addAndGet(ready.tombstones());
+        filtered.addAndGet(ready.filtered());
         for (int i = 0; i < staged.size(); i++) {
             bytes.addAndGet(staged.get(i).bytes());
             DistributionSummary.builder("weir.ingest.file.size")
@@ -188,6 +191,7 @@ public final class IngestMetrics {
                 bytes.get(),
                 deadLetters.get(),
                 tombstones.get(),
+                filtered.get(),
                 unreadRecords.get(),
                 failure);
     }

@@ -11,5 +11,6 @@ public record TableReport(
         long bytes,
         long deadLetters,
         long tombstones,
+        long filtered,
         long lagRecords,
         @Nullable String failure) {}

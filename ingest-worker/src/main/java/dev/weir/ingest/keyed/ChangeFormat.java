@@ -22,6 +22,7 @@ import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableSettings;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,14 +39,58 @@ public final class ChangeFormat implements RecordFormat {
     private final FieldRules rules;
     private final EventReader events;
     private final RecordKeys keys;
+    /** The settings by whose partitions the decoder judges a row. */
+    private final TableSettings judged;
 
     public ChangeFormat(TableSettings keyed, Keying keying, DocumentFormat format, FieldRules rules) {
+        this(keyed, keyed, keying, format, rules);
+    }
+
+    private ChangeFormat(
+            TableSettings keyed, TableSettings judged, Keying keying, DocumentFormat format, FieldRules rules) {
         this.keyed = keyed;
+        this.judged = judged;
         this.keying = keying;
         this.format = format;
         this.rules = rules;
         this.events = new EventReader(format, keying.enveloped());
         this.keys = new RecordKeys(keying);
+    }
+
+    public List<String> key() {
+        return keying.key();
+    }
+
+    /**
+     * The format for changes that expressions will alter, after which their partitions are checked.
+     *
+     * @param fieldsOfKey those that every upsert and delete needs for its key
+     */
+    public ChangeFormat beforeShaping(List<String> fieldsOfKey) {
+        return new ChangeFormat(
+                keyed,
+                TableSettings.defaults(keyed.name()),
+                new Keying(fieldsOfKey, keying.version(), keying.enveloped(), keying.framedKeys(), keying.kafkaKey()),
+                format,
+                rules);
+    }
+
+    /** The columns that the keyed table's partitions read. */
+    public List<String> partitionColumns() {
+        return keyed.partitionBy().stream()
+                .map(key -> key.columnPath().get(0))
+                .distinct()
+                .toList();
+    }
+
+    public PartitionCheck partitionCheck(Batch rows) {
+        return new PartitionCheck(keyed, rows);
+    }
+
+    /** Equal for formats that make the same change of a record, given the same columns and rules. */
+    public List<?> decoding() {
+        return Arrays.asList(
+                keying.properties(), keying.kafkaKey(), keying.enveloped(), judged.partitionBy(), judged.timeZone());
     }
 
     /** Debezium's tombstones only repeat the delete before them, and say nothing of its position. */
@@ -155,7 +200,7 @@ public final class ChangeFormat implements RecordFormat {
     @Override
     public RecordDecoder decoder(Batch batch, Conventions conventions) {
         return batch.columns.names().containsAll(ChangeTable.COLUMNS.names())
-                ? new ChangeDecoder(batch, keyed, keying, rules, conventions, events, keys)
+                ? new ChangeDecoder(batch, judged, keying, rules, conventions, events, keys)
                 : (payload, row) -> false;
     }
 }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Refuses a row that the keyed table would have no partition for, while it can still be a dead letter and not stop every merge. */
-final class PartitionCheck {
+public final class PartitionCheck {
     private final Batch source;
     private final Batch one;
     private final Partitioner partitioner;
@@ -34,7 +34,7 @@ final class PartitionCheck {
         partitioner = new Partitioner(new TableDefinition(read, keys, keyed.timeZone(), Map.of()));
     }
 
-    void check(int row) throws BadRecordException {
+    public void check(int row) throws BadRecordException {
         if (one.vectors.length == 0) {
             return;
         }

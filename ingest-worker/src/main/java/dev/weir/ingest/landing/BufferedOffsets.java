@@ -1,7 +1,6 @@
 package dev.weir.ingest.landing;
 
 import dev.weir.base.WeirException;
-import dev.weir.columnar.batch.Batch;
 import dev.weir.table.change.ClosedFile;
 import dev.weir.table.change.PartitionBuffers;
 import java.util.HashSet;
@@ -18,7 +17,6 @@ final class BufferedOffsets implements PartitionBuffers.Owner<Offsets> {
 
     private final Sink sink;
     private final Set<String> seenToday = new HashSet<>();
-    private final int[] lows = new int[Batch.MAX_ROWS];
     private Cursor[] cursors = {};
     private long[] offsets = {};
     private long today;
@@ -47,6 +45,12 @@ final class BufferedOffsets implements PartitionBuffers.Owner<Offsets> {
         }
     }
 
+    /** Lets go of the last batch. */
+    void forget() {
+        cursors = new Cursor[0];
+        offsets = new long[0];
+    }
+
     @Override
     public Offsets opened(String partition) {
         if (seenToday.add(partition) && seenToday.size() > MAX_PARTITIONS_A_DAY) {
@@ -56,21 +60,9 @@ final class BufferedOffsets implements PartitionBuffers.Owner<Offsets> {
         return new Offsets();
     }
 
-    /** Rows come in long runs from one Kafka partition. */
     @Override
-    @SuppressWarnings("ReferenceEquality")
     public void appended(Offsets behind, int[] selection, int from, int to) {
-        for (int at = from; at < to; ) {
-            Cursor cursor = cursors[selection[at]];
-            long high = offsets[selection[at]] >>> Integer.SIZE;
-            int count = 0;
-            for (;
-                    at < to && cursors[selection[at]] == cursor && offsets[selection[at]] >>> Integer.SIZE == high;
-                    at++) {
-                lows[count++] = (int) offsets[selection[at]];
-            }
-            behind.of(cursor).addAll(high, lows, count);
-        }
+        behind.add(cursors, offsets, selection, from, to);
         rows += to - from;
     }
 

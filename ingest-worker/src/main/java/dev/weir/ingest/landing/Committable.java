@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
  * What is ready for one commit.
  *
  * @param deadLetters lines of JSON
+ * @param filtered the records for which {@code where} is not true
  * @param oldestMillis when its first record was read
  */
 public record Committable(
@@ -25,6 +26,7 @@ public record Committable(
         List<byte[]> deadLetters,
         List<Source> sources,
         long tombstones,
+        long filtered,
         long oldestMillis) {
 
     /** Runs a step, once or until it succeeds. */
@@ -42,6 +44,7 @@ public record Committable(
                 all.stream().flatMap(each -> each.deadLetters.stream()).toList(),
                 List.copyOf(sources.values()),
                 all.stream().mapToLong(Committable::tombstones).sum(),
+                all.stream().mapToLong(Committable::filtered).sum(),
                 all.stream().mapToLong(Committable::oldestMillis).min().orElseThrow());
     }
 

@@ -20,6 +20,7 @@ final class CommittableBuilder {
     private final List<byte[]> deadLetters = new ArrayList<>();
     private long deadLetterBytes;
     private long tombstones;
+    private long filtered;
     private long oldestMillis = Long.MAX_VALUE;
 
     long oldestMillis() {
@@ -48,10 +49,26 @@ final class CommittableBuilder {
         since(nowMillis);
     }
 
+    /** A replay holds a commit's dead letters in memory, with the records that it reads from their topic. */
+    void toReread(int bytes) {
+        deadLetterBytes += bytes;
+    }
+
     void tombstone(Cursor cursor, long offset, long nowMillis) {
         tombstones++;
         rowless.of(cursor).add(offset);
         since(nowMillis);
+    }
+
+    void filtered(Cursor[] cursors, long[] offsets, RowMaker.Selection records, long nowMillis) {
+        filtered += records.count;
+        rowless.add(cursors, offsets, records.rows, 0, records.count);
+        since(nowMillis);
+    }
+
+    /** Their offsets go with the deletes that they became. */
+    void unmatched(int changes) {
+        filtered += changes;
     }
 
     /** Offsets that Kafka skipped: markers, aborted records, and those that log compaction removed. */
@@ -89,7 +106,7 @@ final class CommittableBuilder {
                 sources.add(cursor.source(some, 0, false));
             }
         });
-        return new Committable(layout, files, deadLetters, sources, tombstones, oldestMillis);
+        return new Committable(layout, files, deadLetters, sources, tombstones, filtered, oldestMillis);
     }
 
     void discard() {

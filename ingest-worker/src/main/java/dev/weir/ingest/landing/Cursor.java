@@ -20,6 +20,7 @@ public final class Cursor {
 
     long kafkaTimestampMillis;
     long receivedMillis;
+    boolean hasReceived;
     boolean atEnd;
     boolean idle;
 
@@ -82,6 +83,14 @@ public final class Cursor {
                 timeMillis,
                 isIdle,
                 leaderEpoch);
+    }
+
+    void received(long nowMillis) {
+        if (!scattered) {
+            receivedMillis = nowMillis;
+            hasReceived = true;
+            idle = false;
+        }
     }
 
     public boolean hasRead() {

@@ -16,8 +16,31 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
-/** A record that could not become a row, whole, as one line of JSON. Bytes are base64. */
-public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String cause, String reason) {
+/**
+ * A record that could not become a row, as one line of JSON. Bytes are base64.
+ *
+ * @param withheld whether it has only the record's place and timestamp, since the rest may hold an excluded value
+ */
+public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String cause, String reason, boolean withheld) {
+    public DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String cause, String reason) {
+        this(record, cause, reason, false);
+    }
+
+    DeadLetter withhold() {
+        return new DeadLetter(
+                RecordPayload.restore(
+                        record.topic(),
+                        record.partition(),
+                        record.offset(),
+                        record.timestamp(),
+                        null,
+                        null,
+                        new RecordHeaders()),
+                cause,
+                reason,
+                true);
+    }
+
     private static final class Json {
         static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
                 .streamReadConstraints(StreamReadConstraints.builder()
@@ -34,9 +57,11 @@ public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String c
                 .put("offset", record.offset())
                 .put("timestamp", record.timestamp())
                 .put("cause", cause)
-                .put("reason", reason)
-                .put("key", RecordPayload.bytes(record.key()))
-                .put("value", RecordPayload.bytes(record.value()));
+                .put("reason", reason);
+        if (withheld) {
+            return line.put("withheld", true);
+        }
+        line.put("key", RecordPayload.bytes(record.key())).put("value", RecordPayload.bytes(record.value()));
         ArrayNode headers = line.putArray("headers");
         record.headers()
                 .forEach(header -> headers.addObject().put("key", header.key()).put("value", header.value()));
@@ -63,10 +88,11 @@ public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String c
                         buffer(line.path("value")),
                         headers),
                 line.path("cause").asText(),
-                line.path("reason").asText());
+                line.path("reason").asText(),
+                line.path("withheld").asBoolean());
     }
 
     private static @Nullable ByteBuffer buffer(JsonNode base64) throws IOException {
-        return base64.isNull() ? null : ByteBuffer.wrap(base64.binaryValue());
+        return !base64.isTextual() ? null : ByteBuffer.wrap(base64.binaryValue());
     }
 }

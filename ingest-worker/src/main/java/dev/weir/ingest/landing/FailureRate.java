@@ -24,6 +24,11 @@ final class FailureRate {
         hasHadRows |= rows > 0;
     }
 
+    /** Records that are good, and have no row. */
+    void passed(int count) {
+        records += count;
+    }
+
     void failed(String reason) {
         records++;
         failures++;

@@ -4,6 +4,7 @@ import dev.weir.table.ledger.OffsetSet;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Records of one Kafka partition, in order, that wait to be landed. */
 public final class Fetched {
@@ -17,6 +18,10 @@ public final class Fetched {
 
     /** Whether the records may start before the cursor, as they do when another table is behind. */
     boolean mayRepeat;
+
+    /** Set if other tables land the same records. */
+    @Nullable
+    SharedRecords shared;
 
     int done;
 

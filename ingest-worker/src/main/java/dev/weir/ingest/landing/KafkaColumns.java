@@ -1,7 +1,5 @@
 package dev.weir.ingest.landing;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.JavaValues;
 import dev.weir.columnar.batch.LeafVector;
@@ -25,32 +23,40 @@ final class KafkaColumns {
     static final Field TIMESTAMP = ALL.field(3);
 
     private final @Nullable Vector[] vectors = new Vector[ALL.size()];
-    private final boolean all;
+    private final boolean justTimestamp;
 
     /** Fills those of the batch's columns that are named. */
     KafkaColumns(Batch batch, Set<String> names) {
         for (String name : names) {
             vectors[ALL.indexOf(name)] = batch.vectors[batch.columns.indexOf(name)];
         }
-        all = names.size() == ALL.size();
+        justTimestamp = names.equals(Set.of(TIMESTAMP.name()));
     }
 
     void fill(ConsumerRecord<ByteBuffer, ByteBuffer> record, int row) {
         if (vectors[3] instanceof LeafVector timestamp && record.timestamp() >= 0) {
             timestamp.set(row, TimeUnit.MILLISECONDS.toMicros(record.timestamp()));
         }
-        if (all) {
+        if (justTimestamp) {
+            return;
+        }
+        set(0, row, record.topic());
+        set(1, row, record.partition());
+        set(2, row, record.offset());
+        if (vectors[4] != null) {
+            set(4, row, RecordPayload.bytes(record.key()));
+        }
+        if (vectors[5] != null) {
             List<List<?>> headers = new ArrayList<>();
             record.headers().forEach(header -> headers.add(Arrays.asList(header.key(), header.value())));
-            set(0, row, record.topic());
-            set(1, row, record.partition());
-            set(2, row, record.offset());
-            set(4, row, RecordPayload.bytes(record.key()));
             set(5, row, headers);
         }
     }
 
     private void set(int column, int row, @Nullable Object value) {
-        JavaValues.set(requireNonNull(vectors[column]), row, value);
+        Vector vector = vectors[column];
+        if (vector != null) {
+            JavaValues.set(vector, row, value);
+        }
     }
 }

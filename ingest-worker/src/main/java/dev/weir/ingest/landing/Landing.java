@@ -1,8 +1,6 @@
 package dev.weir.ingest.landing;
 
 import dev.weir.base.Task;
-import dev.weir.columnar.batch.Batch;
-import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
@@ -43,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class Landing implements Closeable {
     private static final long SAMPLE_WAIT_MILLIS = 1000;
     private static final long MIN_IDLE_MILLIS = 5000;
+    private static final long SHRINK_AFTER_MILLIS = 10_000;
 
     private final Table table;
     private final TableFeed feed;
@@ -51,6 +50,9 @@ public final class Landing implements Closeable {
     private final Consumer<DeadLetter> onDeadLetter;
     private final RecordFormat format;
     private final Shaper shaper;
+    private final boolean filters;
+    private final boolean withholds;
+    private final RowMaker.Outcomes outcomes = new Outcomes();
     private final FailureRate failures;
     private final long layout;
     private final List<Cursor> cursors = new ArrayList<>();
@@ -65,6 +67,8 @@ public final class Landing implements Closeable {
     private int sampled;
 
     private long nowMillis;
+    private int batchRows = RowBatch.capacityFor(0);
+    private long batchFilledMillis;
 
     /** Creates the table, or adds declared columns to it, as far as that needs no record. */
     public Landing(
@@ -81,6 +85,8 @@ public final class Landing implements Closeable {
         this.onDeadLetter = onDeadLetter;
         this.format = feed.format().get();
         this.shaper = new Shaper(feed, format);
+        this.filters = feed.shaping().filters();
+        this.withholds = feed.shaping().withholds();
         Head head = define(List.of());
         this.layout = head.layout();
         this.failures = new FailureRate(
@@ -92,6 +98,7 @@ public final class Landing implements Closeable {
     /**
      * Commits and publishes records whose offsets the ledger is not to be told of, in one attempt.
      *
+     * @param kept dead letters that are set aside again as they are
      * @param replayed the commits whose dead letters they are
      */
     public static Committable commit(
@@ -99,6 +106,7 @@ public final class Landing implements Closeable {
             TableFeed feed,
             MemoryBudget budget,
             List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
+            List<DeadLetter> kept,
             List<Long> replayed)
             throws IOException {
         List<Committable> all = new ArrayList<>();
@@ -107,6 +115,9 @@ public final class Landing implements Closeable {
             records.forEach(
                     record -> landing.offer(new Fetched(Cursor.untracked(record.offset()), List.of(record), 0)));
             landing.land(false);
+            for (DeadLetter letter : kept) {
+                landing.pending.deadLetter(Cursor.untracked(0), letter, landing.nowMillis);
+            }
             landing.flush(false);
             Committable ready = Committable.merge(all);
             ready.moveTo(append, 1, Task.Work::run);
@@ -152,6 +163,7 @@ public final class Landing implements Closeable {
      */
     public void land(boolean mayWait) throws IOException {
         nowMillis = table.nowMillis();
+        fitBatch();
         try {
             while (!waiting.isEmpty() && (decode(waiting.element()) || widen(mayWait))) {
                 if (waiting.element().done == waiting.element().records.size()) {
@@ -176,9 +188,28 @@ public final class Landing implements Closeable {
         if (buffers != null) {
             buffers.closeOlderThan(Long.MAX_VALUE, ClosedFile.Reason.FLUSH);
         }
-        cursors.forEach(cursor -> setIdle(cursor, cursor.idle || (last && cursor.atEnd && !cursor.hasRead())));
+        cursors.forEach(cursor -> setIdle(
+                cursor, cursor.idle || (last && cursor.atEnd && !(filters ? cursor.hasReceived : cursor.hasRead()))));
         if (!pending.isEmpty()) {
             handOver();
+        }
+    }
+
+    /** A worker may have a thousand tables, so only those with many records keep a large batch. */
+    private void fitBatch() {
+        int wanted = RowBatch.capacityFor(waiting.stream()
+                .mapToInt(fetched -> fetched.records.size() - fetched.done)
+                .sum());
+        if (wanted >= batchRows) {
+            batchFilledMillis = nowMillis;
+        }
+        if (wanted > batchRows || nowMillis - batchFilledMillis > SHRINK_AFTER_MILLIS) {
+            batchRows = wanted;
+            batchFilledMillis = nowMillis;
+            if (rows != null) {
+                rows = shaper.rows(rows.definition, batchRows, outcomes);
+                buffered.forget();
+            }
         }
     }
 
@@ -200,11 +231,30 @@ public final class Landing implements Closeable {
                 pending.gap(cursor, cursor.next, offset, nowMillis);
             }
             cursor.next = offset;
+            if (fetched.shared != null && offset >= cursor.landedEnd && borrow(fetched.shared, fetched)) {
+                continue;
+            }
             if ((offset >= cursor.landedEnd || !cursor.landed.contains(offset)) && !decode(cursor, record, payload)) {
                 return false;
             }
             cursor.next = offset + 1;
             sampled -= Integer.signum(sampled);
+        }
+        return true;
+    }
+
+    /** Takes the next records as they were decoded for all tables, and stops on the last. Returns false if it can take none. */
+    private boolean borrow(SharedRecords shared, Fetched fetched) throws IOException {
+        RowBatch batch = rows;
+        int taken = batch == null ? 0 : batch.borrow(shared, fetched.done, fetched.cursor);
+        if (batch == null || taken == 0) {
+            return false;
+        }
+        fetched.done += taken - 1;
+        fetched.cursor.next += taken;
+        sampled = Math.max(0, sampled - taken);
+        if (batch.isFull()) {
+            route();
         }
         return true;
     }
@@ -222,12 +272,13 @@ public final class Landing implements Closeable {
                 if (sampled == 0) {
                     return false;
                 }
-                explain(payload);
-            } else if (batch.isFull()) {
+                throw shaper.explain(payload, batch != null);
+            }
+            if (batch.isFull()) {
                 route();
             }
         } catch (BadRecordException e) {
-            reject(cursor, record, e.kind(), String.valueOf(e.getMessage()));
+            reject(cursor, record, e.kind(), shaper.reason(e));
             // A rejected record leaves its bytes in the batch.
             if (failures.isDue() || (rows != null && rows.isOverfull())) {
                 route();
@@ -236,19 +287,16 @@ public final class Landing implements Closeable {
         return true;
     }
 
-    /** A record that widening did not help is malformed, or has nothing to make a column of. */
-    private void explain(Payload payload) throws BadRecordException {
-        if (rows == null) {
-            format.decoder(new Batch(StructType.EMPTY)).decode(payload, 0);
+    private void finish(Fetched fetched) throws IOException {
+        if (fetched.shared != null) {
+            if (rows != null) {
+                rows.giveBack();
+            }
+            fetched.shared.release();
+            if (rows != null && rows.isFull()) {
+                route();
+            }
         }
-        throw new BadRecordException(
-                BadRecordException.Kind.VALUE,
-                rows == null
-                        ? "the record has no value to tell the table's columns from; declare them under columns"
-                        : "the record has a value that no column can be added for; declare its column");
-    }
-
-    private void finish(Fetched fetched) {
         Cursor cursor = fetched.cursor;
         if (fetched.nextOffset > cursor.next) {
             pending.gap(cursor, cursor.next, fetched.nextOffset, nowMillis);
@@ -261,8 +309,11 @@ public final class Landing implements Closeable {
             ConsumerRecord<ByteBuffer, ByteBuffer> last = fetched.records.get(fetched.records.size() - 1);
 
             cursor.kafkaTimestampMillis = last.timestamp();
-            cursor.receivedMillis = nowMillis;
-            cursor.idle = false;
+            // A Kafka partition whose records are all filtered out is silent, or its event time would hold the table's
+            // back.
+            if (!filters) {
+                cursor.received(nowMillis);
+            }
         }
     }
 
@@ -319,7 +370,7 @@ public final class Landing implements Closeable {
         if (definition == null || (rows != null && rows.definition.equals(definition))) {
             return;
         }
-        rows = shaper.rows(definition, Batch.MAX_ROWS);
+        rows = shaper.rows(definition, batchRows, outcomes);
         if (buffers == null) {
             buffers = new PartitionBuffers<>(
                     budget, definition.dataColumns(), feed.table().write(definition), buffered);
@@ -331,6 +382,10 @@ public final class Landing implements Closeable {
     /** Moves the decoded rows into their partitions' buffers. */
     private void route() throws IOException {
         if (rows != null && buffers != null) {
+            rows.shape();
+            if (filters) {
+                rows.noteReceived(nowMillis);
+            }
             buffered.expect(rows, nowMillis);
             for (Partitioner.Group group : rows.groups()) {
                 String refusal = group.refusal() != null
@@ -359,9 +414,32 @@ public final class Landing implements Closeable {
             Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, BadRecordException.Kind kind, String reason)
             throws IOException {
         DeadLetter letter = new DeadLetter(record, kind.name().toLowerCase(Locale.ROOT), reason);
+        if (withholds) {
+            letter = letter.withhold();
+            pending.toReread(new RecordPayload(record).length());
+        }
         pending.deadLetter(cursor, letter, nowMillis);
         failures.failed(reason);
         onDeadLetter.accept(letter);
+    }
+
+    private final class Outcomes implements RowMaker.Outcomes {
+        @Override
+        public void filtered(Cursor[] cursors, long[] offsets, RowMaker.Selection records) {
+            pending.filtered(cursors, offsets, records, nowMillis);
+            failures.passed(records.count);
+        }
+
+        @Override
+        public void unmatched(int changes) {
+            pending.unmatched(changes);
+        }
+
+        @Override
+        public void failed(Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, RowMaker.Failure failure)
+                throws IOException {
+            reject(cursor, record, failure.kind(), failure.reason(withholds));
+        }
     }
 
     private void handOverWhatIsDue() throws IOException {

@@ -9,6 +9,8 @@ import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.Head;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -58,7 +60,7 @@ public final class PartitionFinder {
     }
 
     private void adopt(@Nullable TableDefinition definition) {
-        row = definition == null ? null : shaper.rows(definition, 1);
+        row = definition == null ? null : shaper.rows(definition, 1, RowMaker.Outcomes.IGNORED, true);
     }
 
     /** Null if the record needs more columns. */
@@ -69,6 +71,17 @@ public final class PartitionFinder {
             return null;
         }
         batch.clear();
-        return batch.add(UNTRACKED, record, payload) ? batch.groups().get(0).partition() : null;
+        if (!batch.add(UNTRACKED, record, payload)) {
+            return null;
+        }
+        try {
+            batch.shape();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (batch.records.isEmpty()) {
+            throw new BadRecordException(BadRecordException.Kind.EXPRESSION, "a partition's expression fails");
+        }
+        return batch.groups().get(0).partition();
     }
 }

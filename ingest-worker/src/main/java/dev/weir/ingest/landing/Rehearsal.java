@@ -1,62 +1,175 @@
 package dev.weir.ingest.landing;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.base.Text;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.JavaValues;
+import dev.weir.columnar.type.ArrayType;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Payload;
-import dev.weir.formats.RecordDecoder;
-import dev.weir.formats.RecordFormat;
 import dev.weir.ingest.feed.TableFeed;
+import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.table.definition.CatalogLimits;
+import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.partition.Partitioner;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What would become of some records, with nothing written. */
-public final class Rehearsal {
-    private Rehearsal() {}
+public final class Rehearsal implements RowMaker.Outcomes {
+    private static final int SHOWN = 3;
+    private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
 
-    /**
-     * Says what it found.
-     *
-     * @throws WeirException if the table would stop, or most of the records fail
-     */
-    public static String of(
-            TableFeed feed, @Nullable TableDefinition current, List<Payload> sample, CatalogLimits limits) {
-        RecordFormat format = feed.format().get();
-        Shaper shaper = new Shaper(feed, format);
+    /** @param rows the first few, each an object of its columns */
+    public record Findings(String summary, List<JsonNode> rows) {}
+
+    private final boolean withholds;
+    private final List<JsonNode> shown = new ArrayList<>();
+    private int filtered;
+    private int failed;
+    private String reason = "";
+
+    private Rehearsal(boolean withholds) {
+        this.withholds = withholds;
+    }
+
+    /** @throws WeirException if the table would stop, or most of the records fail */
+    public static Findings of(
+            TableFeed feed, @Nullable TableDefinition current, List<Payload> sample, CatalogLimits limits)
+            throws IOException {
+        Shaper shaper = new Shaper(feed, feed.format().get());
         TableDefinition definition = shaper.shape(current, sample);
         if (definition != null) {
             limits.check(definition);
         }
-        Batch batch = new Batch(
-                definition == null
-                        ? StructType.EMPTY
-                        : definition.columns().without(shaper.envelopeColumns(definition)),
-                1);
-        RecordDecoder decoder = format.decoder(batch, shaper.conventions());
-        int failed = 0;
-        String reason = "";
-        for (Payload payload : sample) {
-            try {
-                decoder.decode(payload, 0);
-            } catch (BadRecordException e) {
-                failed++;
-                reason = String.valueOf(e.getMessage());
-            }
-            batch.size = 1;
-            batch.clear();
+        if (sample.isEmpty()) {
+            return new Findings("no records yet", List.of());
         }
-        String failures =
-                failed + " of " + sample.size() + " sampled records would be dead letters, the last because " + reason;
-        if (failed > sample.size() / 2) {
+        Rehearsal rehearsal = new Rehearsal(feed.shaping().withholds());
+        rehearsal.run(shaper, definition, sample);
+        String failures = rehearsal.failed + " of " + sample.size()
+                + " sampled records would be dead letters, the last because " + rehearsal.reason;
+        if (definition == null || rehearsal.failed > sample.size() / 2) {
             throw new WeirException(failures);
         }
-        return sample.isEmpty()
-                ? "no records yet"
-                : Text.count(definition == null ? 0 : definition.columns().size(), "column") + "; "
-                        + (failed == 0 ? Text.count(sample.size(), "sampled record") + " fit" : failures);
+        Set<String> unseen = shaper.unseen(definition);
+        return new Findings(
+                Text.count(definition.columns().size(), "column") + "; "
+                        + (rehearsal.failed == 0 ? Text.count(sample.size(), "sampled record") + " fit" : failures)
+                        + (feed.shaping().filters() ? "; where filters out " + rehearsal.filtered : "")
+                        + (unseen.isEmpty() ? "" : "; none has a value for " + String.join(", ", unseen)),
+                rehearsal.shown);
+    }
+
+    private void run(Shaper shaper, @Nullable TableDefinition definition, List<Payload> sample) throws IOException {
+        RowBatch rows = definition == null ? null : shaper.rows(definition, Batch.MAX_ROWS, this);
+        for (Payload payload : sample) {
+            try {
+                if (rows == null) {
+                    throw shaper.explain(payload, false);
+                }
+                // One that needs another column would get it when its turn came.
+                rows.add(Cursor.untracked(0), ((RecordPayload) payload).record(), payload);
+            } catch (BadRecordException e) {
+                fail(shaper.reason(e));
+            }
+            if (rows != null && (rows.isFull() || rows.isOverfull())) {
+                look(rows);
+            }
+        }
+        if (rows != null) {
+            look(rows);
+        }
+    }
+
+    private void look(RowBatch rows) throws IOException {
+        rows.shape();
+        boolean[] refused = new boolean[rows.records.size()];
+        for (Partitioner.Group group : rows.groups()) {
+            for (int i = group.from(); group.refusal() != null && i < group.to(); i++) {
+                refused[group.rows()[i]] = true;
+                fail(group.refusal());
+            }
+        }
+        Batch all = rows.rows();
+        int operation = ChangeTable.is(rows.definition) ? all.columns.indexOf(ChangeTable.OPERATION) : -1;
+        Batch visible = operation < 0 ? all : all.select(ChangeTable.rowColumns(all.columns));
+        for (int row = 0; row < all.size && shown.size() < SHOWN; row++) {
+            if (!refused[row]
+                    && (operation < 0
+                            || ChangeTable.Operation.UPSERT
+                                    .name()
+                                    .equals(JavaValues.get(all.vectors[operation], row)))) {
+                shown.add(json(JavaValues.row(visible, row), visible.columns));
+            }
+        }
+        rows.clear();
+    }
+
+    private static JsonNode json(@Nullable Object value, DataType type) {
+        if (type instanceof ArrayType array && value instanceof List<?> elements) {
+            ArrayNode all = JSON.arrayNode();
+            elements.forEach(element -> all.add(json(element, array.element())));
+            return all;
+        }
+        ObjectNode members = JSON.objectNode();
+        if (type instanceof MapType map && value instanceof Map<?, ?> entries) {
+            entries.forEach((key, entry) -> members.set(json(key, map.key()).asText(), json(entry, map.value())));
+            return members;
+        }
+        if (type instanceof StructType struct && value instanceof List<?> fields) {
+            for (int i = 0; i < struct.size(); i++) {
+                members.set(
+                        struct.field(i).name(),
+                        json(fields.get(i), struct.field(i).type()));
+            }
+            return members;
+        }
+        if (value instanceof byte[] bytes) {
+            return JSON.binaryNode(bytes);
+        }
+        if (value instanceof BigDecimal number) {
+            return JSON.textNode(number.toPlainString());
+        }
+        return value == null
+                ? JSON.nullNode()
+                : value instanceof Number || value instanceof Boolean
+                        ? JSON.pojoNode(value)
+                        : JSON.textNode(value.toString());
+    }
+
+    private void fail(String why) {
+        failed++;
+        reason = why;
+    }
+
+    @Override
+    public void filtered(Cursor[] cursors, long[] offsets, RowMaker.Selection records) {
+        filtered += records.count;
+    }
+
+    @Override
+    public void unmatched(int changes) {
+        filtered += changes;
+    }
+
+    @Override
+    public void failed(Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, RowMaker.Failure failure) {
+        fail(failure.reason(withholds));
     }
 }

@@ -5,93 +5,182 @@ import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
-import dev.weir.formats.Conventions;
 import dev.weir.formats.Payload;
-import dev.weir.formats.RecordDecoder;
-import dev.weir.formats.RecordFormat;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.partition.PartitionTime;
 import dev.weir.table.partition.Partitioner;
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Decoded rows under one definition, each with the record that it came from. */
+/**
+ * Rows under one definition, each with the record that it came from. Where a table has no expression, its records are decoded
+ * straight into them. Other records, and those decoded for several tables, wait until {@link #shape} makes rows of them.
+ */
 final class RowBatch {
+    private static final int MIN_ROWS = 64;
+
     final TableDefinition definition;
     final Cursor[] cursors;
     final long[] offsets;
-    final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
+    final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
 
     private final Batch batch;
     private final Batch data;
-    private final RecordDecoder decoder;
-    private final Conventions conventions;
+    private final Decoding decoding;
+    private final RowMaker maker;
+    private final DecodedRecords rows;
     private final @Nullable KafkaColumns envelope;
     private final Partitioner partitioner;
     private final @Nullable LeafVector eventTime;
 
-    RowBatch(
-            TableDefinition definition,
-            Set<String> fromKafka,
-            RecordFormat format,
-            Conventions conventions,
-            int maxRows) {
-        this.conventions = conventions;
+    private @Nullable DecodedRecords staged;
+    private Cursor[] stagedCursors = {};
+    private SharedRecords.@Nullable Run borrowed;
+    private Cursor[] borrowedCursors = {};
+    private int[] picked = {};
+    private int pickedCount;
+
+    RowBatch(TableDefinition definition, Set<String> fromKafka, Decoding decoding, RowMaker maker, int maxRows) {
         this.definition = definition;
+        this.decoding = decoding;
+        this.maker = maker;
         StructType columns = definition.columns();
         batch = new Batch(
                 fromKafka.contains(KafkaColumns.TIMESTAMP.name()) ? columns.with(KafkaColumns.TIMESTAMP) : columns,
                 Math.min(maxRows, Batch.capacityFor(columns)));
         data = batch.select(definition.dataColumns());
-        decoder = format.decoder(batch.select(columns.without(fromKafka)), conventions);
+        rows = maker.hasSteps() ? new DecodedRecords(batch) : decoding.into(batch);
+        records = rows.records;
+        offsets = rows.offsets;
         envelope = fromKafka.isEmpty() ? null : new KafkaColumns(batch, fromKafka);
         partitioner = new Partitioner(definition);
         PartitionKey timeKey = PartitionTime.eventTimeKey(definition);
         eventTime = timeKey == null ? null : Partitioner.source(batch, timeKey);
         cursors = new Cursor[batch.capacity];
-        offsets = new long[batch.capacity];
+    }
+
+    /** One of a few sizes, so that a table with few records holds little memory, and seldom needs another batch. */
+    static int capacityFor(int records) {
+        return records <= MIN_ROWS ? MIN_ROWS : records <= 8 * MIN_ROWS ? 8 * MIN_ROWS : Batch.MAX_ROWS;
     }
 
     boolean isFull() {
-        return batch.isFull();
+        return batch.isFull() || room() == 0 || (staged != null && staged.batch.isFull());
+    }
+
+    private int room() {
+        return batch.capacity - batch.size - pickedCount - (staged == null ? 0 : staged.batch.size);
     }
 
     boolean isOverfull() {
-        return batch.variableBytes() > Batch.MAX_VARIABLE_BYTES;
+        return (staged == null ? batch : staged.batch).variableBytes() > Batch.MAX_VARIABLE_BYTES;
     }
 
     /** Returns false, and adds nothing, if the record needs more columns, or a column's convention settled. */
     boolean add(Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, Payload payload)
             throws BadRecordException {
-        int row = batch.size;
-        boolean decoded = false;
-        try {
-            decoded = decoder.decode(payload, row);
-        } finally {
-            decoded &= !conventions.takeWaiting();
-            if (!decoded) {
-                batch.clearRow(row);
-            }
+        if (maker.hasSteps()) {
+            return stage(cursor, record, payload);
         }
-        if (decoded) {
-            if (envelope != null) {
-                envelope.fill(record, row);
-            }
-            cursors[row] = cursor;
-            offsets[row] = record.offset();
-            records.add(record);
-            batch.size++;
+        if (!rows.add(record, payload)) {
+            return false;
         }
-        return decoded;
+        complete(batch.size - 1, cursor);
+        return true;
+    }
+
+    private boolean stage(Cursor cursor, ConsumerRecord<ByteBuffer, ByteBuffer> record, Payload payload)
+            throws BadRecordException {
+        if (staged == null) {
+            staged = decoding.into(
+                    new Batch(decoding.columns, Math.min(batch.capacity, Batch.capacityFor(decoding.columns))));
+            stagedCursors = new Cursor[staged.batch.capacity];
+        }
+        stagedCursors[staged.batch.size] = cursor;
+        return staged.add(record, payload);
+    }
+
+    private void complete(int row, Cursor cursor) {
+        cursors[row] = cursor;
+        if (envelope != null) {
+            envelope.fill(records.get(row), row);
+        }
+    }
+
+    /**
+     * Takes the records from {@code index} on that were decoded for several tables, as far as they are good and their offsets have no
+     * gap. Returns how many; with none, the first is for {@link #add}.
+     */
+    int borrow(SharedRecords shared, int index, Cursor cursor) throws IOException {
+        if (borrowed == null || !borrowed.has(index)) {
+            giveBack();
+            borrowed = decoding.canShare() ? shared.runWith(index, decoding) : null;
+            if (borrowed == null) {
+                return 0;
+            }
+            if (borrowedCursors.length < borrowed.decoded().batch.size) {
+                picked = new int[borrowed.decoded().batch.capacity];
+                borrowedCursors = new Cursor[picked.length];
+            }
+            Arrays.fill(borrowedCursors, cursor);
+        }
+        DecodedRecords run = borrowed.decoded();
+        int first = index - borrowed.first();
+        int limit = Math.min(run.batch.size - first, room());
+        int count = 0;
+        for (long next = run.offsets[first]; count < limit && next >= 0 && run.offsets[first + count] == next; next++) {
+            picked[pickedCount++] = first + count++;
+        }
+        return count;
+    }
+
+    /** Before the shared records are released, or others are borrowed. */
+    void giveBack() throws IOException {
+        shapePicked();
+        borrowed = null;
+    }
+
+    /** Makes rows of the records that wait. */
+    void shape() throws IOException {
+        if (staged != null && staged.batch.size > 0) {
+            shape(staged, stagedCursors, Batch.ALL_ROWS, staged.batch.size);
+        }
+        if (staged != null) {
+            staged.clear();
+        }
+        shapePicked();
+    }
+
+    private void shapePicked() throws IOException {
+        int count = pickedCount;
+        pickedCount = 0;
+        if (borrowed != null && count > 0) {
+            shape(borrowed.decoded(), borrowedCursors, picked, count);
+        }
+    }
+
+    private void shape(DecodedRecords source, Cursor[] sourceCursors, int[] selection, int count) throws IOException {
+        RowMaker.Selection kept = maker.make(source, sourceCursors, selection, count, batch);
+        for (int i = 0; i < kept.count; i++) {
+            int row = kept.rows[i];
+            rows.addRow(source.records.get(row), source.offsets[row]);
+            complete(batch.size - 1, sourceCursors[row]);
+        }
     }
 
     List<Partitioner.Group> groups() {
         return partitioner.split(batch);
+    }
+
+    /** Every column of the table. */
+    Batch rows() {
+        return batch.select(definition.columns());
     }
 
     /** The columns that go into files. */
@@ -117,8 +206,17 @@ final class RowBatch {
         }
     }
 
+    /** Tells each Kafka partition that has given a row. */
+    @SuppressWarnings("ReferenceEquality")
+    void noteReceived(long nowMillis) {
+        for (int row = 0; row < batch.size; row++) {
+            if (row == 0 || cursors[row] != cursors[row - 1]) {
+                cursors[row].received(nowMillis);
+            }
+        }
+    }
+
     void clear() {
-        batch.clear();
-        records.clear();
+        rows.clear();
     }
 }

@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.type.StructType;
-import dev.weir.formats.Conventions;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.json.JsonFormat;
+import dev.weir.ingest.feed.StartFrom;
+import dev.weir.ingest.feed.TableFeed;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
+import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -19,12 +23,18 @@ class RowBatchTest {
     void aWideTableHoldsFewerRows() {
         StructType columns = StructType.parse(
                 IntStream.range(0, 2000).mapToObj(i -> "c" + i + ":bigint").collect(joining(",")));
-        RowBatch rows = new RowBatch(
-                new TableDefinition(columns, List.of()),
-                Set.of(),
-                JsonFormat.of(FieldRules.DEFAULT),
-                Conventions.bySample(),
-                Batch.MAX_ROWS);
+        TableFeed feed = new TableFeed(
+                TableSettings.defaults(new TableName("a", "b")),
+                List.of("t"),
+                null,
+                () -> JsonFormat.of(FieldRules.DEFAULT),
+                Duration.ofMinutes(1),
+                false,
+                StartFrom.parse("earliest", ZoneOffset.UTC),
+                1,
+                0);
+        RowBatch rows = new Shaper(feed, feed.format().get())
+                .rows(new TableDefinition(columns, List.of()), Batch.MAX_ROWS, RowMaker.Outcomes.IGNORED);
         assertThat(rows.cursors.length).isEqualTo(new Batch(columns).capacity);
     }
 }

@@ -1,0 +1,143 @@
+package dev.weir.dialect.batch.kernel;
+
+import static dev.weir.dialect.batch.kernel.Operation.lenient;
+import static dev.weir.dialect.batch.kernel.Operation.none;
+import static dev.weir.dialect.batch.kernel.Operation.strict;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.batch.Words;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Primitive;
+import java.util.Arrays;
+import java.util.List;
+
+/** Comparisons, and the logic of true, false and NULL. Operands that meet have one type, or are exact and of one scale. */
+final class Logic {
+    private static final int LESS = 1;
+    private static final int EQUAL = 2;
+    private static final int GREATER = 4;
+
+    private Logic() {}
+
+    static Kernel compare(String operator, Kernel left, Kernel right) {
+        int wanted = switch (operator) {
+            case "=", "==" -> EQUAL;
+            case "<>", "!=" -> LESS | GREATER;
+            case "<" -> LESS;
+            case "<=" -> LESS | EQUAL;
+            case ">" -> GREATER;
+            case ">=" -> GREATER | EQUAL;
+            default -> throw new Unsupported();
+        };
+        DataType type = requireOrdered(left.type());
+        return strict(
+                Primitive.BOOLEAN,
+                List.of(left, right),
+                (pass, row, in, out) -> wanted >> (order(type, pass, row, in[0], in[1]) + 1) & 1);
+    }
+
+    /** The value comes first. */
+    static Kernel in(List<Kernel> operands) {
+        DataType type = requireOrdered(operands.get(0).type());
+        return lenient(Primitive.BOOLEAN, operands, (pass, row, in, out) -> {
+            boolean unknown = !in[0].present[row];
+            for (int i = 1; i < in.length && in[0].present[row]; i++) {
+                if (in[i].present[row] && order(type, pass, row, in[0], in[i]) == 0) {
+                    return 1;
+                }
+                unknown |= !in[i].present[row];
+            }
+            return unknown ? none(out, row) : 0;
+        });
+    }
+
+    private static DataType requireOrdered(DataType type) {
+        Unsupported.unless(Numbers.isExact(type)
+                || (type instanceof Primitive && type != Primitive.FLOAT && type != Primitive.BINARY));
+        return type;
+    }
+
+    /** -1, 0 or 1. */
+    private static int order(DataType type, Pass pass, int row, LeafVector left, LeafVector right) {
+        long a = left.values[row];
+        long b = right.values[row];
+        if (type == Primitive.STRING) {
+            return order(left.heap.bytes, a, right.heap.bytes, b);
+        }
+        if (type == Primitive.DOUBLE) {
+            double x = Double.longBitsToDouble(a);
+            double y = Double.longBitsToDouble(b);
+            return x < y ? -1 : x > y ? 1 : x == y ? 0 : (int) pass.decline(row);
+        }
+        return Long.compare(a, b);
+    }
+
+    private static int order(byte[] left, long a, byte[] right, long b) {
+        int order = Long.compareUnsigned(Words.prefix(left, a), Words.prefix(right, b));
+        if (order != 0) {
+            return order;
+        }
+        int lengthA = ByteHeap.length(a);
+        int lengthB = ByteHeap.length(b);
+        if (Math.max(lengthA, lengthB) <= Long.BYTES) {
+            return Integer.compare(lengthA, lengthB);
+        }
+        int startA = ByteHeap.start(a);
+        int startB = ByteHeap.start(b);
+        return Integer.signum(Arrays.compareUnsigned(left, startA, startA + lengthA, right, startB, startB + lengthB));
+    }
+
+    /** @param decisive the value of which one operand settles the result: 0 for AND, and 1 for OR */
+    static Kernel chain(long decisive, List<Kernel> operands) {
+        return lenient(Primitive.BOOLEAN, operands, (pass, row, in, out) -> {
+            boolean unknown = false;
+            for (LeafVector operand : in) {
+                if (operand.present[row] && operand.values[row] == decisive) {
+                    return decisive;
+                }
+                unknown |= !operand.present[row];
+            }
+            return unknown ? none(out, row) : decisive ^ 1;
+        });
+    }
+
+    static Kernel not(Kernel operand) {
+        return strict(Primitive.BOOLEAN, List.of(operand), (pass, row, in, out) -> in[0].values[row] ^ 1);
+    }
+
+    static Kernel isNull(Kernel operand) {
+        return lenient(Primitive.BOOLEAN, List.of(operand), (pass, row, in, out) -> in[0].present[row] ? 0 : 1);
+    }
+
+    static Kernel coalesce(DataType type, List<Kernel> operands) {
+        return lenient(type, operands, (pass, row, in, out) -> {
+            int first = 0;
+            while (first < in.length - 1 && !in[first].present[row]) {
+                first++;
+            }
+            return take(in[first], row, out);
+        });
+    }
+
+    /** @param operands each condition followed by its result, and last the result if none holds */
+    static Kernel choice(DataType type, List<Kernel> operands) {
+        return lenient(type, operands, (pass, row, in, out) -> {
+            for (int i = 0; i + 1 < in.length; i += 2) {
+                if (in[i].present[row] && in[i].values[row] != 0) {
+                    return take(in[i + 1], row, out);
+                }
+            }
+            return take(in[in.length - 1], row, out);
+        });
+    }
+
+    private static long take(LeafVector from, int row, LeafVector out) {
+        if (!from.present[row]) {
+            return none(out, row);
+        }
+        return from.isBytes && !Numbers.isExact(from.type)
+                ? out.heap.append(from.heap, from.values[row])
+                : from.values[row];
+    }
+}

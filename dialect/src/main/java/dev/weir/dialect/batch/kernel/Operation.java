@@ -1,0 +1,84 @@
+package dev.weir.dialect.batch.kernel;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.type.DataType;
+import java.util.Arrays;
+import java.util.List;
+
+/** A kernel that works out each row from the same row of its operands. */
+final class Operation implements Kernel {
+    interface Rule {
+        /** Returns the value as {@code out} holds it. A lenient rule may make the row null there instead. */
+        long apply(Pass pass, int row, LeafVector[] in, LeafVector out);
+    }
+
+    private final DataType type;
+    private final List<Kernel> operands;
+    private final boolean strict;
+    private final Rule rule;
+    private final LeafVector[] in;
+    private LeafVector out;
+
+    private Operation(DataType type, List<Kernel> operands, boolean strict, Rule rule) {
+        Unsupported.unless(!type.isNested()
+                && operands.stream().noneMatch(each -> each.type().isNested()));
+        this.type = type;
+        this.operands = operands;
+        this.strict = strict;
+        this.rule = rule;
+        this.in = new LeafVector[operands.size()];
+        this.out = (LeafVector) Vector.create(type, 0, new ByteHeap(0));
+    }
+
+    /** Null wherever an operand is. */
+    static Kernel strict(DataType type, List<Kernel> operands, Rule rule) {
+        return new Operation(type, operands, true, rule);
+    }
+
+    /** The rule sees nulls too. */
+    static Kernel lenient(DataType type, List<Kernel> operands, Rule rule) {
+        return new Operation(type, operands, false, rule);
+    }
+
+    /** For a lenient rule. */
+    static long none(LeafVector out, int row) {
+        out.present[row] = false;
+        return 0;
+    }
+
+    @Override
+    public DataType type() {
+        return type;
+    }
+
+    @Override
+    public Vector run(Pass pass) {
+        int size = pass.batch.size;
+        if (out.values.length < size) {
+            out = (LeafVector) Vector.create(type, pass.capacity(), out.heap);
+        }
+        LeafVector result = out;
+        result.heap.size = 0;
+        boolean[] present = result.present;
+        Arrays.fill(present, 0, size, true);
+        for (int i = 0; i < in.length; i++) {
+            Kernel operand = operands.get(i);
+            in[i] = (LeafVector) operand.run(pass);
+            if (strict && !(operand instanceof Constant constant && !constant.isNull())) {
+                boolean[] theirs = in[i].present;
+                for (int row = 0; row < size; row++) {
+                    present[row] &= theirs[row];
+                }
+            }
+        }
+        for (int i = 0; i < pass.count; i++) {
+            int row = pass.rows[i];
+            if (present[row]) {
+                result.values[row] = rule.apply(pass, row, in, result);
+            }
+        }
+        return result;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.weir.ingest.landing;
+
+import dev.weir.columnar.batch.Batch;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Conventions;
+import dev.weir.formats.Payload;
+import dev.weir.formats.RecordDecoder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Records, each with its values in the same row of a batch. */
+final class DecodedRecords {
+    final Batch batch;
+    final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
+    /** -1 where the row is empty, since its record is a tombstone or a bad one. */
+    final long[] offsets;
+
+    private final RecordDecoder decoder;
+    private final Conventions conventions;
+
+    /** For rows that are only ever filled some other way. */
+    DecodedRecords(Batch batch) {
+        this(batch, (payload, row) -> false, Conventions.bySample());
+    }
+
+    DecodedRecords(Batch batch, RecordDecoder decoder, Conventions conventions) {
+        this.batch = batch;
+        this.offsets = new long[batch.capacity];
+        this.decoder = decoder;
+        this.conventions = conventions;
+    }
+
+    /** Returns false, and adds nothing, if the record needs more columns, or a column's convention settled. */
+    boolean add(ConsumerRecord<ByteBuffer, ByteBuffer> record, Payload payload) throws BadRecordException {
+        int row = batch.size;
+        boolean decoded = false;
+        try {
+            decoded = decoder.decode(payload, row);
+        } finally {
+            decoded &= !conventions.takeWaiting();
+            if (!decoded) {
+                batch.clearRow(row);
+            }
+        }
+        if (decoded) {
+            addRow(record, record.offset());
+        }
+        return decoded;
+    }
+
+    /** For a row that is filled some other way, or not at all. */
+    void addRow(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
+        offsets[batch.size++] = offset;
+        records.add(record);
+    }
+
+    void clear() {
+        batch.clear();
+        records.clear();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.weir.ingest.landing;
+
+import dev.weir.columnar.batch.ByteHeap;
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.batch.ListVector;
+import dev.weir.columnar.batch.StructVector;
+import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.type.ArrayType;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.MapType;
+import dev.weir.columnar.type.StructType;
+
+/** Copies chosen rows of a vector to null positions of another, whose structs may have other fields, in another order. */
+final class Gather {
+    private Gather() {}
+
+    /** @param part the fields to copy, which both vectors have */
+    static void copy(DataType part, Vector from, int[] sources, Vector to, int[] targets, int count) {
+        boolean[] had = from.present;
+        boolean[] has = to.present;
+        if (from instanceof LeafVector leaf) {
+            long[] values = leaf.values;
+            long[] copies = ((LeafVector) to).values;
+            if (leaf.isBytes) {
+                ByteHeap heap = ((LeafVector) to).heap;
+                for (int i = 0; i < count; i++) {
+                    if (had[sources[i]]) {
+                        has[targets[i]] = true;
+                        copies[targets[i]] = heap.append(leaf.heap, values[sources[i]]);
+                    }
+                }
+            } else {
+                for (int i = 0; i < count; i++) {
+                    has[targets[i]] = had[sources[i]];
+                    copies[targets[i]] = values[sources[i]];
+                }
+            }
+        } else if (from instanceof StructVector struct) {
+            for (int i = 0; i < count; i++) {
+                has[targets[i]] = had[sources[i]];
+            }
+            for (Field field : ((StructType) part).fields()) {
+                copy(field.type(), field(struct, field), sources, field((StructVector) to, field), targets, count);
+            }
+        } else {
+            copyLists(part, (ListVector) from, sources, (ListVector) to, targets, count);
+        }
+    }
+
+    private static Vector field(StructVector struct, Field field) {
+        return struct.fields[((StructType) struct.type).indexOf(field.name())];
+    }
+
+    private static void copyLists(
+            DataType part, ListVector from, int[] sources, ListVector to, int[] targets, int count) {
+        int total = 0;
+        for (int i = 0; i < count; i++) {
+            total += from.present[sources[i]] ? from.lengths[sources[i]] : 0;
+        }
+        int[] elements = new int[total];
+        int[] copies = new int[total];
+        int first = to.addElements(total);
+        for (int i = 0, next = 0; i < count; i++) {
+            int row = sources[i];
+            if (from.present[row]) {
+                to.set(targets[i], first + next, from.lengths[row]);
+                for (int element = 0; element < from.lengths[row]; element++, next++) {
+                    elements[next] = from.starts[row] + element;
+                    copies[next] = first + next;
+                }
+            }
+        }
+        DataType element = part instanceof MapType map ? map.entry() : ((ArrayType) part).element();
+        copy(element, from.elements, elements, to.elements, copies, total);
+    }
+}
