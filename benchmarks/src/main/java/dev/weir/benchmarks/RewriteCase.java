@@ -3,6 +3,7 @@ package dev.weir.benchmarks;
 import dev.weir.benchmarks.peer.DuckCopy;
 import dev.weir.benchmarks.peer.ReferenceParquet;
 import dev.weir.testkit.DuckDb;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,8 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
         SMALL,
         /** The same rows as Weir's compaction leaves them. */
         COMPACTED,
+        /** The same rows in one file from DuckDB, in its own row groups. */
+        FOREIGN,
         /** No table; the command is given the small files. */
         NONE,
         /** No table; the command is given the rows in one file. */
@@ -55,6 +58,7 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
                     List.of("compact", "--all"),
                     "FROM t ORDER BY l_partkey"),
             new RewriteCase("update", Input.COMPACTED, "", List.of("sql", UPDATE), JOIN),
+            new RewriteCase("update-foreign", Input.FOREIGN, "", List.of("sql", UPDATE), JOIN),
             new RewriteCase(
                     "merge",
                     Input.COMPACTED,
@@ -119,6 +123,14 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
         return compacted;
     }
 
+    private static Path foreign(Path data) throws IOException {
+        Path directory = data.resolve("foreign");
+        if (!Files.exists(directory)) {
+            DuckCopy.main(new String[] {"FROM " + Bench.scan(data.resolve("small")), directory.toString()});
+        }
+        return directory;
+    }
+
     /** Comments begin and end in spaces, which only quotes keep. */
     private Path text(Bench bench, Path data) {
         Path file = data.resolve("rows." + input.name().toLowerCase(Locale.ROOT));
@@ -132,9 +144,12 @@ record RewriteCase(String name, Input input, String settings, List<String> comma
     void run(Bench bench, double scale, Suite.Peers peers) throws Exception {
         Path data = prepare(bench, scale);
         Path table = bench.directory.resolve("weir/warehouse/default.db/t");
-        Path source = input == Input.COMPACTED
-                ? compacted(bench, scale)
-                : input.isText() ? text(bench, data) : data.resolve("small");
+        Path source = switch (input) {
+            case SMALL, NONE -> data.resolve("small");
+            case COMPACTED -> compacted(bench, scale);
+            case FOREIGN -> foreign(data);
+            case CSV, JSONL -> text(bench, data);
+        };
         Bench.cache(source);
         Bench.Run weir = bench.time("Weir", table, () -> setUp(bench, data, source));
         String tables = "WITH t AS (FROM " + (input.isText() ? DuckDb.literal(source) : Bench.scan(source))

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
         name = "benchmarks/run",
         sortOptions = false,
         description =
-                "Prints a Markdown table. Inputs are kept for the next run. SF1 needs about 8 GB of disk, and SF10's rewrites 12 GB more.")
+                "Prints a Markdown table. Inputs are kept for the next run. SF1 needs about 8 GB of disk, and SF10's rewrites and loads 45 GB more.")
 public final class Suite implements Callable<Integer> {
     enum Peers {
         NONE,
@@ -39,7 +39,7 @@ public final class Suite implements Callable<Integer> {
     @Option(
             names = "--scale",
             description =
-                    "TPC-H scale factor, by which the other workloads scale too. Default: 1, and for rewrites of Parquet 10 as well.")
+                    "TPC-H scale factor, by which the other workloads scale too. Default: 1, and for rewrites and loads 10 as well.")
     private @Nullable Double scale;
 
     @Option(
@@ -112,7 +112,7 @@ public final class Suite implements Callable<Integer> {
             }
         }
         for (RewriteCase each : rewrites) {
-            for (double size : scale == null && !each.input().isText() ? List.of(1.0, 10.0) : List.of(one)) {
+            for (double size : scale == null ? List.of(1.0, 10.0) : List.of(one)) {
                 each.run(bench, size, peers);
             }
         }

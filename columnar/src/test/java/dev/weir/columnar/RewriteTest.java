@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.page.Compression;
 import dev.weir.columnar.page.TimestampEncoding;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.columnar.sort.Sorter;
 import dev.weir.columnar.splice.ColumnKeeper;
+import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
@@ -19,6 +21,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,7 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RewriteTest {
@@ -118,16 +122,48 @@ class RewriteTest {
                 .doesNotContain("forget me");
     }
 
+    @ParameterizedTest
+    @CsvSource({"6000000, 122880, ''", "6000000, 2048, id", "200000, 122880, ''"})
+    void cutsEditedRowsIntoFullFilesThatHoldNoValueOfAnother(long size, int groupRows, String bloom)
+            throws IOException {
+        StructType columns = StructType.parse("id:bigint,noise:bigint,name:string,n:int");
+        WriteOptions options = new WriteOptions(
+                size, Compression.NONE, TimestampEncoding.INT96, bloom.isEmpty() ? List.of() : List.of(bloom));
+        String rows = "SELECT i AS id, CASE WHEN i %% 9 > 0 THEN (hash(i) >> 1)::BIGINT END AS noise,"
+                + " CASE i WHEN 0 THEN 'first' WHEN 899998 THEN 'last' ELSE 'n' || i %% 3 END AS name, %s::INT AS n"
+                + " FROM range(900000) t(i)";
+        Path theirs = directory.resolve("theirs.parquet");
+        DUCK.execute("COPY (" + rows.formatted("i") + ") TO " + DuckDb.literal(theirs) + " (ROW_GROUP_SIZE " + groupRows
+                + ")");
+        Workbench bench = new Workbench(directory, 1L << 30);
+        Path input =
+                groupRows > 2048 ? splice(List.of(theirs), columns, 1L << 30).get(0) : theirs;
+        BitSet dropped = new BitSet();
+        IntStream.range(0, 900_000).filter(row -> row % 7 == 3).forEach(dropped::set);
+        FileEdits edits = new FileEdits(dropped, List.of(columns.field(3)), () -> batch -> {
+            long[] values = ((LeafVector) batch.vectors[batch.columns.indexOf("n")]).values;
+            Arrays.setAll(values, row -> -values[row]);
+        });
+        List<Path> outputs;
+        try (ParquetFile file = ParquetFile.open(input)) {
+            outputs = bench.write(columns, options, series -> new Splicer(series).append(file, edits));
+        }
+        Path expected = duckFile(rows.formatted("-i") + " WHERE i % 7 <> 3");
+        assertThat(Workbench.fingerprint(DUCK, outputs)).isEqualTo(Workbench.fingerprint(DUCK, List.of(expected)));
+        assertThat(outputs).hasSizeGreaterThan(1);
+        for (int i = 0; i < outputs.size(); i++) {
+            String bytes = Files.readString(outputs.get(i), StandardCharsets.ISO_8859_1);
+            assertThat((long) bytes.length()).isBetween(i < outputs.size() - 1 ? size * 9 / 10 : 0, size);
+            assertThat(bytes.contains("first")).isEqualTo(i == 0);
+            assertThat(bytes.contains("last")).isEqualTo(i == outputs.size() - 1);
+        }
+    }
+
     private List<Path> without(BitSet dropped, Path input, StructType columns, WriteOptions options)
             throws IOException {
         try (ParquetFile file = ParquetFile.open(input)) {
-            return new Workbench(directory, 1L << 30).write(columns, options, series -> {
-                ColumnKeeper keeper = new ColumnKeeper(file);
-                for (int i = 0; i < columns.size(); i++) {
-                    keeper.keepExcept(dropped, columns.field(i), series.buffer().column(i));
-                }
-                series.buffer().endRows(file.rows() - dropped.cardinality());
-            });
+            return new Workbench(directory, 1L << 30)
+                    .write(columns, options, series -> new Splicer(series).append(file, FileEdits.dropping(dropped)));
         }
     }
 

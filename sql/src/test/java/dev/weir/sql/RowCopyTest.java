@@ -2,6 +2,7 @@ package dev.weir.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
@@ -11,8 +12,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** {@code INSERT ... SELECT *} goes from file to file, and must take what the query would. */
+/** {@code INSERT ... SELECT} of columns as they are goes from file to file, and must take what the query would. */
 class RowCopyTest {
     @TempDir
     Path root;
@@ -37,6 +39,46 @@ class RowCopyTest {
             assertThat(bench.sql("SELECT * FROM t ORDER BY 1")).containsExactly("1", "7");
             bench.sql("INSERT INTO u SELECT * FROM t");
             assertThat(bench.onDisk("u", "id")).containsExactly("1", "7");
+        }
+    }
+
+    /** A query in parentheses under another never goes from file to file. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "* REPLACE (n * 2 AS n) FROM t WHERE id % 10 > 0",
+                "id, n + id, upper(s), tags, b, p FROM t",
+                "id, NULL, s, [n, 7], b, p FROM t WHERE p = 1 OR n > 5",
+                "n, id, s, tags, b, p FROM t WHERE id > 100",
+                "id, n + 1 AS m, s, tags, m > 3, p FROM t",
+                "id, n + 1 AS m, s, tags, b, p FROM t WHERE m > 3",
+                "id, n + 1 AS n, s, tags, n > 3, p FROM t WHERE n > 2",
+                "* REPLACE (unnest(tags) AS n) FROM t",
+                "* REPLACE (max(n) OVER (PARTITION BY s) AS n) FROM t",
+                "* REPLACE (n + 1 AS n) FROM t WHERE id IN (SELECT id + 3 FROM t)",
+                "* REPLACE (1 - p AS p) FROM t",
+                "* REPLACE (CASE WHEN n = 0 THEN error('filtered out') ELSE 1 END AS n) FROM t WHERE n > 0"
+            })
+    void changedColumnsGetWhatTheQueryGives(String query) throws IOException {
+        try (Bench bench = new Bench(root)) {
+            String rows =
+                    "INSERT INTO t SELECT i::INT, (i % 50)::INT, nullif('s' || (i % 7)::STRING, 's0'), [1, (i % 3)::INT],"
+                            + " i % 3 = 0, (i % 2)::INT FROM range(9000) r(i);";
+            bench.sql("CREATE TABLE t (id INT, n INT, s STRING, tags ARRAY<INT>, b BOOLEAN) PARTITIONED BY (p INT);"
+                    + "CREATE TABLE u LIKE t;" + rows + rows + "INSERT INTO u SELECT * FROM (SELECT " + query + ") q;"
+                    + "INSERT OVERWRITE t SELECT " + query);
+            String columns = "id, n, s, tags::VARCHAR, b, p";
+            assertThat(bench.onDisk("t", columns)).isNotEmpty().isEqualTo(bench.onDisk("u", columns));
+        }
+    }
+
+    @Test
+    void aChangedValueMustFitItsColumn() throws IOException {
+        try (Bench bench = new Bench(root)) {
+            bench.sql("CREATE TABLE t (id INT, s VARCHAR(2)); INSERT INTO t VALUES (1, 'ab')");
+            assertThatThrownBy(() -> bench.sql("INSERT OVERWRITE t SELECT id, concat(s, 'c') FROM t"))
+                    .hasMessageContaining("a value is longer");
+            assertThat(bench.onDisk("t", "s")).containsExactly("ab");
         }
     }
 

@@ -24,6 +24,9 @@ public final class BatchReader {
     private final List<LeafAssembler> leaves = new ArrayList<>();
     private final Iterator<RowGroup> groups;
     private long rowsLeft;
+
+    /** One row, until a batch has shown that rows are short. */
+    private int firstStep = 1;
     /** The number in the file of the next row. */
     private long position;
 
@@ -77,14 +80,15 @@ public final class BatchReader {
                 leaves.forEach(leaf -> leaf.open(group));
                 rowsLeft = group.num_rows;
             }
-            int count = (int) Math.min(
-                    rowsLeft, Math.min(batch.capacity - batch.size, Math.max(FIRST_STEP_ROWS, batch.size * 3)));
+            int count = (int)
+                    Math.min(rowsLeft, Math.min(batch.capacity - batch.size, Math.max(firstStep, batch.size * 3)));
             for (LeafAssembler leaf : leaves) {
                 leaf.read(batch.size, batch.size + count);
             }
             batch.size += count;
             rowsLeft -= count;
         }
+        firstStep = batch.size == batch.capacity ? FIRST_STEP_ROWS : 1;
         return batch.size > 0;
     }
 

@@ -33,6 +33,7 @@ public final class ChunkReader {
     private PageHeader header = new PageHeader();
     private long entriesLeft;
     private int pageNumber;
+    private int longest;
     private @Nullable PageIndex index;
     private @Nullable ValueCheck check;
 
@@ -52,6 +53,7 @@ public final class ChunkReader {
         ColumnChunk stored = group.columns.get(leaf.index());
         chunk = new Chunk(file, leaf, physical, stored, pages);
         dictionary = null;
+        longest = 0;
         index = null;
         check = file.valueCheck(leaf);
         pageNumber = -1;
@@ -93,6 +95,9 @@ public final class ChunkReader {
             entries.count = header.dictionary_page_header.num_values;
             entries.values = new long[Math.min(entries.count, entries.heap.size * Byte.SIZE)];
             open.physical.decode(entries.heap, 0, entries.values, entries.count);
+            for (int i = 0; open.physical.isBytes() && i < entries.count; i++) {
+                longest = Math.max(longest, ByteHeap.length(entries.values[i]));
+            }
             dictionary = entries;
             return false;
         }
@@ -262,10 +267,14 @@ public final class ChunkReader {
 
     /** The longest value of the chunk's dictionary, once a page has been read. */
     public int longestDictionaryValue() {
-        int longest = 0;
-        for (int i = 0; dictionary != null && requireNonNull(chunk).physical.isBytes() && i < dictionary.count; i++) {
-            longest = Math.max(longest, ByteHeap.length(dictionary.values[i]));
-        }
         return longest;
+    }
+
+    /** At least what the current page's values take, if they are bytes and share no prefixes, and else 0. */
+    public long maxVariableBytes() {
+        Encoding encoding =
+                header.isSetData_page_header() ? header.data_page_header.encoding : header.data_page_header_v2.encoding;
+        boolean coded = encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY;
+        return !requireNonNull(chunk).physical.isBytes() ? 0 : coded ? (long) entries() * longest : rawBytes();
     }
 }

@@ -50,6 +50,11 @@ public final class FileCheck {
         return new PageSource(file, group, leaf.index()).checkAll();
     }
 
+    /** Judges by the first page. */
+    public static boolean hasPageChecksums(ParquetFile file, RowGroup group) throws IOException {
+        return file.hasChecksums() || new PageSource(file, group, 0).nextPage().isSetCrc();
+    }
+
     /** Checks the page indexes and bloom filters, by which a reader skips rows. */
     public static void indexes(ParquetFile file) throws IOException {
         if (!file.hasChecksums()) {

@@ -1,24 +1,20 @@
 package dev.weir.columnar.splice;
 
-import dev.weir.columnar.batch.Batch;
-import dev.weir.columnar.read.BatchReader;
-import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.FileCheck;
 import dev.weir.columnar.read.FileColumn;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.Field;
-import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.ChunkCopy;
 import dev.weir.columnar.write.ColumnSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.BitSet;
 import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.format.BloomFilterHeader;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -33,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnKeeper {
     private final ParquetFile file;
     private final List<BlockMetaData> groups;
-    private final ChunkReader pages = new ChunkReader();
 
     /** The file must stay open until the new one is written. */
     public ColumnKeeper(ParquetFile file) throws IOException {
@@ -43,8 +38,14 @@ public final class ColumnKeeper {
         FileCheck.indexes(file);
     }
 
+    /** Whether the file is one row group with checksums, as it must be for a column to go over as bytes. */
+    public static boolean copiesChunks(ParquetFile file) throws IOException {
+        List<RowGroup> groups = file.footer().row_groups;
+        return groups.size() == 1 && FileCheck.hasPageChecksums(file, groups.get(0));
+    }
+
     public void keep(Field field, ColumnSink sink) throws IOException {
-        FileColumn.Leaf leaf = directLeaf(field);
+        FileColumn.Leaf leaf = groups.size() == 1 ? Splicer.directLeaf(file, file.footer().row_groups, field) : null;
         if (leaf != null) {
             ColumnChunkMetaData chunk = groups.get(0).getColumns().get(leaf.index());
             PrimitiveType stored = chunk.getPrimitiveType();
@@ -60,40 +61,6 @@ public final class ColumnKeeper {
             }
         }
         Splicer.vectors(file, file.footer().row_groups, field, sink);
-    }
-
-    /** Like {@link #keep}, but for some rows. Pages that lose none are not encoded again. */
-    public void keepExcept(BitSet dropped, Field field, ColumnSink sink) throws IOException {
-        FileColumn.Leaf leaf = directLeaf(field);
-        if (leaf != null) {
-            pages.open(file, file.footer().row_groups.get(0), leaf);
-            if (new RowDropper(pages, sink, dropped).run() != file.rows()) {
-                throw file.damaged("its columns differ in length");
-            }
-            return;
-        }
-        int[] kept = new int[Batch.MAX_ROWS];
-        int first = 0;
-        for (BatchReader reader = new BatchReader(file, StructType.of(field));
-                reader.next();
-                first += reader.batch().size) {
-            int count = 0;
-            for (int row = 0; row < reader.batch().size; row++) {
-                kept[count] = row;
-                count += dropped.get(first + row) ? 0 : 1;
-            }
-            sink.add(reader.batch().vectors[0], kept, count);
-        }
-    }
-
-    /** The column, if it is one chunk whose values need no conversion. */
-    private FileColumn.@Nullable Leaf directLeaf(Field field) {
-        return groups.size() == 1
-                        && !field.type().isNested()
-                        && file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf
-                        && ChunkReader.needsNoConversion(file, leaf, field.type())
-                ? leaf
-                : null;
     }
 
     /** The chunk's filter, if it has one, checked against the file's checksum. */

@@ -6,6 +6,7 @@ import dev.weir.columnar.page.Physical;
 import dev.weir.columnar.page.StoredPage;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ChunkReader;
+import dev.weir.columnar.read.FileCheck;
 import dev.weir.columnar.read.FileColumn;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.DataType;
@@ -15,18 +16,22 @@ import dev.weir.columnar.write.ColumnSink;
 import dev.weir.columnar.write.FileBuffer;
 import dev.weir.columnar.write.FileSeries;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Appends whole files to a series. A row group that certainly fits goes column by column: dictionary codes are mapped
- * rather than looked up, and PLAIN pages keep their compressed bytes. Any other goes through batches. A page is
- * decoded, to find damage and its bounds, unless its checksum and the page index do that.
+ * Appends files to a series, column by column where it can: dictionary codes are mapped rather than looked up, and
+ * PLAIN pages keep their compressed bytes. A page is decoded, to find damage and its bounds, unless its checksum and
+ * the page index do that.
  */
 public final class Splicer {
+    static final int CODE_AND_LEVEL_BYTES = 3;
+
     private final FileSeries series;
     private final StructType columns;
     private final ChunkReader[] readers;
@@ -44,16 +49,62 @@ public final class Splicer {
     }
 
     public void append(ParquetFile file) throws IOException {
-        for (RowGroup group : file.footer().row_groups) {
-            if (group.num_rows > 0 && !(file.deleted().isEmpty() && appendByColumn(file, group))) {
-                BatchReader reader = new BatchReader(file, batch, List.of(group));
-                while (reader.next()) {
-                    series.append(batch);
+        append(file, FileEdits.NONE);
+    }
+
+    /** The file's {@linkplain ParquetFile#deleted deleted} rows are dropped too. */
+    public void append(ParquetFile file, FileEdits edits) throws IOException {
+        append(file, edits, true);
+    }
+
+    /** The same, into one file whatever its size, for rows that have filled no more than one before. */
+    public void appendUncut(ParquetFile file, FileEdits edits) throws IOException {
+        append(file, edits, false);
+    }
+
+    private void append(ParquetFile file, FileEdits edits, boolean cuts) throws IOException {
+        FileCheck.indexes(file);
+        List<RowGroup> groups = file.footer().row_groups.stream()
+                .filter(group -> group.num_rows > 0)
+                .toList();
+        BitSet deleted = file.deleted();
+        if (edits.isEmpty() && deleted.isEmpty()) {
+            for (RowGroup group : groups) {
+                if (!appendByColumn(file, group)) {
+                    appendByPage(file, List.of(group), edits, cuts);
                 }
             }
+            return;
+        }
+        try {
+            // Edits count every row of the file.
+            appendByPage(file.without(new BitSet()), groups, edits.alsoDropping(deleted), cuts);
+        } finally {
+            file.without(deleted);
         }
     }
 
+    private void appendByPage(ParquetFile file, List<RowGroup> groups, FileEdits edits, boolean cuts)
+            throws IOException {
+        long done = new Lockstep(file, groups, edits, series).run(cuts);
+        if (done < groups.stream().mapToLong(RowGroup::getNum_rows).sum()) {
+            appendByRow(file, groups, edits, done);
+        }
+    }
+
+    private void appendByRow(ParquetFile file, List<RowGroup> groups, FileEdits edits, long from) throws IOException {
+        FileEdits.Patch patch = edits.patches().run();
+        int[] selection = new int[batch.capacity];
+        long first = 0;
+        for (BatchReader reader = new BatchReader(file, batch, groups); reader.next(); first += batch.size) {
+            patch.applyTo(batch);
+            BitSet gone = edits.droppedAmong(first, first + batch.size);
+            gone.set(0, (int) Math.max(0, Math.min(batch.size, from - first)));
+            series.append(batch, selection, 0, BatchStretch.selectExcept(gone, batch.size, selection));
+        }
+    }
+
+    /** Returns false, having written nothing, unless the whole row group certainly fits. */
     private boolean appendByColumn(ParquetFile file, RowGroup group) throws IOException {
         boolean[] direct = new boolean[columns.size()];
         long maxBytes = 0;
@@ -73,7 +124,7 @@ public final class Splicer {
             }
         }
         FileBuffer buffer = series.buffer();
-        if (maxBytes + group.num_rows * 3 * columns.leafCount() > buffer.room()) {
+        if (maxBytes + group.num_rows * CODE_AND_LEVEL_BYTES * columns.leafCount() > buffer.room()) {
             return false;
         }
         for (int i = 0; i < direct.length; i++) {
@@ -90,16 +141,29 @@ public final class Splicer {
 
     /** Leaves the column's reader on its first page. */
     private boolean openDirect(ParquetFile file, RowGroup group, int column) throws IOException {
-        Field field = columns.field(column);
-        if (field.type().isNested()
-                || !(file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf)
-                || !ChunkReader.needsNoConversion(file, leaf, field.type())) {
+        FileColumn.Leaf leaf = directLeaf(file, List.of(group), columns.field(column));
+        if (leaf == null) {
             return false;
         }
         readers[column].open(file, group, leaf);
-        // Shared prefixes hide how long the values are.
-        return !group.columns.get(leaf.index()).meta_data.encodings.contains(Encoding.DELTA_BYTE_ARRAY)
-                && readers[column].advance();
+        return readers[column].advance();
+    }
+
+    /** The file's column, if its pages can be taken over with no value converted. */
+    static FileColumn.@Nullable Leaf directLeaf(ParquetFile file, List<RowGroup> groups, Field field) {
+        if (field.type().isNested()
+                || !(file.fileColumns().fields().get(field.name()) instanceof FileColumn.Leaf leaf)
+                || !ChunkReader.needsNoConversion(file, leaf, field.type())) {
+            return null;
+        }
+        for (RowGroup group : groups) {
+            // Shared prefixes hide how long the values are.
+            if (file.parse(
+                    () -> group.columns.get(leaf.index()).meta_data.encodings.contains(Encoding.DELTA_BYTE_ARRAY))) {
+                return null;
+            }
+        }
+        return leaf;
     }
 
     private long maxBytes(ColumnMetaData chunk, ChunkReader reader, DataType type) {

@@ -54,6 +54,13 @@ public record Sources(Analysis analysis, Names outer, From from) {
         return Analyzer.guarded(() -> expressions().translate(expression));
     }
 
+    /** Whether a value comes from one row's columns alone, with no aggregate, window, subquery or chance in it. */
+    public boolean isOfOneRow(Expression expression) {
+        Expressions expressions = expressions();
+        Analyzer.guarded(() -> expressions.translate(expression));
+        return expressions.otherInputs == 0;
+    }
+
     /** A value that is to go into a column of this type. */
     public String valueFor(DataType column, Expression expression) {
         return analysis.toward(value(expression), column);

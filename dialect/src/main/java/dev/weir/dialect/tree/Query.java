@@ -39,11 +39,12 @@ public sealed interface Query {
 
         /** Whether it is {@code SELECT *} with no clause but FROM and WHERE. */
         public boolean takesWholeRows() {
-            return items.equals(List.of(Item.star(items.get(0).value().at())))
-                    && distinctOn == null
-                    && groupBy == null
-                    && having == null
-                    && qualify == null;
+            return items.equals(List.of(Item.star(items.get(0).value().at()))) && onlyFilters();
+        }
+
+        /** Whether it has no clause but FROM and WHERE. */
+        public boolean onlyFilters() {
+            return distinctOn == null && groupBy == null && having == null && qualify == null;
         }
     }
 

@@ -134,14 +134,16 @@ public final class Engine implements Closeable {
 
     /** Rows cross to Java through a Parquet file, since JDBC pays for every value. */
     public Path export(String query, long rowsPerGroup) throws IOException {
-        Path file = newFile();
         // To keep an order, DuckDB holds whole input row groups, and spills them. Few queries have one to keep.
+        return export(query, rowsPerGroup, ORDER_BY.matcher(query).find());
+    }
+
+    /** @param inOrder whether rows keep the order in which they were sorted, or else read if no join came between */
+    public Path export(String query, long rowsPerGroup, boolean inOrder) throws IOException {
+        Path file = newFile();
         execute("COPY (" + query + ") TO " + DuckSql.text(file)
                 + " (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + rowsPerGroup
-                + (ORDER_BY.matcher(query).find()
-                        ? ""
-                        : ", ROW_GROUP_SIZE_BYTES '" + ROW_GROUP_BYTES + "B', PRESERVE_ORDER false")
-                + ")");
+                + ", ROW_GROUP_SIZE_BYTES '" + ROW_GROUP_BYTES + "B', PRESERVE_ORDER " + inOrder + ")");
         return file;
     }
 

@@ -56,7 +56,7 @@ final class Insert {
         List<Field> all = definition.queryColumns().fields();
         if (fixed == null
                 && targets(definition, insert.columns(), spec, all.size()).equals(all)) {
-            RowCopy copy = RowCopy.of(insert.query(), definition, context);
+            Inserter.Rows copy = RowCopy.of(insert.query(), definition, context);
             if (copy != null) {
                 return copy;
             }

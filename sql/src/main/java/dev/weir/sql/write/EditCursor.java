@@ -6,6 +6,7 @@ import dev.weir.columnar.batch.Values;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
@@ -18,14 +19,12 @@ import org.apache.parquet.format.RowGroup;
 
 /** Walks one file's edits in step with its rows. */
 final class EditCursor {
-    /** The rows of the last batch that were not deleted. */
-    final int[] kept = new int[Batch.MAX_ROWS];
+    /** The rows of the last batch that got new values. */
+    final int[] changed = new int[Batch.MAX_ROWS];
 
     private final List<Field> values;
     private final BatchReader reader;
     private final Batch edits;
-    private final int[] changed = new int[Batch.MAX_ROWS];
-    private int changedCount;
     private long left;
     private int at;
     private long batchStart;
@@ -50,11 +49,27 @@ final class EditCursor {
         this.left = range.count();
     }
 
-    /** The numbers of all the rows that have an edit. The cursor is then spent. */
-    BitSet rows() throws IOException {
+    /** What the file's rows go through, given those of them that are dropped. */
+    static FileEdits edits(ParquetFile file, Edits.Range range, List<Field> values, BitSet dropped) {
+        return new FileEdits(dropped, values, () -> new EditCursor(file, range, values)::applyTo);
+    }
+
+    /** The numbers of all the rows that have an edit. */
+    static BitSet rows(ParquetFile file, Edits.Range range) throws IOException {
+        return new EditCursor(file, range, List.of()).rows(false);
+    }
+
+    static BitSet deletedRows(ParquetFile file, Edits.Range range) throws IOException {
+        return range.deletions() == 0 ? new BitSet() : new EditCursor(file, range, List.of()).rows(true);
+    }
+
+    private BitSet rows(boolean onlyDeleted) throws IOException {
         BitSet rows = new BitSet();
+        LeafVector numbers = (LeafVector) edits.vectors[0];
         for (; left > 0; advance()) {
-            rows.set(Math.toIntExact(((LeafVector) edits.vectors[values.size()]).values[at]));
+            if (!onlyDeleted || edits.vectors[1].present[at]) {
+                rows.set(Math.toIntExact(numbers.values[at]));
+            }
         }
         return rows;
     }
@@ -66,28 +81,11 @@ final class EditCursor {
         }
     }
 
-    /** Changes the file's next rows in place, and returns how many changed, which are then the {@link #kept} ones. */
-    int applyToChanged(Batch batch) throws IOException {
-        applyTo(batch);
-        System.arraycopy(changed, 0, kept, 0, changedCount);
-        return changedCount;
-    }
-
-    /** Takes the rows in the set out of the first {@code count} that the last batch {@link #kept}, and returns how many stay. */
-    int keepExcept(BitSet gone, Batch batch, int count) {
-        int staying = 0;
-        for (int i = 0; i < count; i++) {
-            kept[staying] = kept[i];
-            staying += gone.get(Math.toIntExact(batchStart - batch.size + kept[i])) ? 0 : 1;
-        }
-        return staying;
-    }
-
     boolean isSpent() {
         return left == 0;
     }
 
-    /** Changes the file's next rows in place, and returns how many are {@link #kept}. */
+    /** Changes the file's next rows in place, and returns how many {@link #changed}. */
     int applyTo(Batch batch) throws IOException {
         Vector[] targets = values.stream()
                 .map(field -> batch.vectors[batch.columns.indexOf(field.name())])
@@ -95,24 +93,16 @@ final class EditCursor {
         LeafVector rows = (LeafVector) edits.vectors[targets.length];
         Vector deleted = edits.vectors[targets.length + 1];
         int count = 0;
-        int next = 0;
-        changedCount = 0;
-        while (left > 0 && rows.values[at] < batchStart + batch.size) {
-            int row = (int) (rows.values[at] - batchStart);
-            if (deleted.present[at]) {
-                System.arraycopy(Batch.ALL_ROWS, next, kept, count, row - next);
-                count += row - next;
-                next = row + 1;
-            } else {
-                changed[changedCount++] = row;
+        for (; left > 0 && rows.values[at] < batchStart + batch.size; advance()) {
+            if (!deleted.present[at]) {
+                int row = (int) (rows.values[at] - batchStart);
+                changed[count++] = row;
                 for (int i = 0; i < targets.length; i++) {
                     Values.copy(edits.vectors[i], at, targets[i], row);
                 }
             }
-            advance();
         }
-        System.arraycopy(Batch.ALL_ROWS, next, kept, count, batch.size - next);
         batchStart += batch.size;
-        return count + batch.size - next;
+        return count;
     }
 }

@@ -1,7 +1,11 @@
 package dev.weir.sql.write;
 
+import dev.weir.columnar.batch.LeafVector;
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.sql.engine.Engine;
 import dev.weir.sql.engine.Scope;
@@ -10,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A temp table of the rows that a statement changes or drops, by file and row number. */
 final class Edits {
@@ -23,6 +28,7 @@ final class Edits {
     final String name;
     private final Engine engine;
     private final Scope.Target target;
+    private @Nullable List<Range> ranges;
 
     Edits(Engine engine, Scope.Target target) throws IOException {
         this.engine = engine;
@@ -38,8 +44,15 @@ final class Edits {
                 + ", " + table + "." + Scope.ROW + ", true AS " + DELETED + " FROM " + from + ") WHERE #1 IS NOT NULL");
     }
 
-    /** One for each file that is hit. */
+    /** One for each file that is hit. No edit may be added afterwards. */
     List<Range> ranges() throws IOException {
+        if (ranges == null) {
+            ranges = findRanges();
+        }
+        return ranges;
+    }
+
+    private List<Range> findRanges() throws IOException {
         List<Range> ranges = new ArrayList<>();
         long first = 0;
         for (List<String> row : engine.rows("SELECT " + Scope.FILE + ", count(*), count(" + DELETED + ") FROM " + name
@@ -53,13 +66,44 @@ final class Edits {
     }
 
     /** Moves the edits into the sorted list that an {@link EditCursor} walks. */
-    Path drain(List<Range> ranges) throws IOException {
-        // Each file reads the row groups that hold its edits, so those should be about one file's share.
-        long share = ranges.stream().mapToLong(Range::count).sum() / Math.max(1, ranges.size());
+    Path drain() throws IOException {
         Path sorted = engine.export(
                 "SELECT * FROM " + name + " ORDER BY " + Scope.FILE + ", " + Scope.ROW,
-                Math.max(2048, Math.min(122_880, share)));
+                rowsPerGroup(ranges().stream().mapToLong(Range::count).sum(), ranges().size()));
         engine.execute("DROP TABLE " + name);
         return sorted;
+    }
+
+    /** Each file reads the row groups that hold its edits, so those should be about one file's share. */
+    static long rowsPerGroup(long edits, int files) {
+        return Math.max(2048, Math.min(122_880, edits / Math.max(1, files)));
+    }
+
+    /** The ranges of a list that nothing has sorted, or null if it is out of order or has a row twice. */
+    static @Nullable List<Range> rangesIfSorted(Path list, List<DataFile> files) throws IOException {
+        long[] counts = new long[files.size()];
+        try (ParquetFile file = ParquetFile.open(list)) {
+            BatchReader reader = new BatchReader(file, StructType.of(FILE, ROW));
+            long[] fileOf = ((LeafVector) reader.batch().vectors[0]).values;
+            long[] rowOf = ((LeafVector) reader.batch().vectors[1]).values;
+            for (long last = -1; reader.next(); ) {
+                for (int i = 0; i < reader.batch().size; i++) {
+                    long place = fileOf[i] << Integer.SIZE | Math.toIntExact(rowOf[i]);
+                    if (place <= last) {
+                        return null;
+                    }
+                    last = place;
+                    counts[(int) fileOf[i]]++;
+                }
+            }
+        }
+        List<Range> ranges = new ArrayList<>();
+        long first = 0;
+        for (int i = 0; i < counts.length; first += counts[i++]) {
+            if (counts[i] > 0) {
+                ranges.add(new Range(files.get(i), first, counts[i], 0));
+            }
+        }
+        return ranges;
     }
 }

@@ -3,6 +3,8 @@ package dev.weir.sql.write;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.splice.ColumnKeeper;
+import dev.weir.columnar.splice.FileEdits;
+import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.BufferPool;
@@ -19,7 +21,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 
-/** Rewrites single files with their edits. While no row goes, columns that are not set are copied as bytes. Where rows only go, pages that lose none are. */
+/** Rewrites single files with their edits. While no row goes, columns that are not set are copied as bytes. */
 final class FileEdit {
     private final Context context;
     private final PendingRewrite rewrite;
@@ -52,15 +54,24 @@ final class FileEdit {
                 ParquetFile changes = ParquetFile.open(edits);
                 BufferPool pool =
                         new BufferPool(context.budget(), columns, options.forInstants(input.holdsInstants()))) {
-            FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), staysSorted ? order : null));
-            if (!input.deleted().isEmpty()) {
-                byRow(input, changes, range, series);
-            } else if (range.deletions() == 0) {
+            FileSeries.Sink sink = rewrite.sink(file.partition(), staysSorted ? order : null);
+            FileSeries series = new FileSeries(pool, full -> {
+                context.cancellation().check();
+                sink.accept(full);
+            });
+            boolean onlyDeletes = range.deletions() == range.count();
+            if (range.deletions() == 0 && input.deleted().isEmpty() && ColumnKeeper.copiesChunks(input)) {
                 byColumn(input, changes, range, series);
-            } else if (range.deletions() == range.count() && fitsOneFile(file)) {
-                without(new EditCursor(changes, range, List.of()).rows(), input, series);
+            } else if (onlyDeletes && fitsOneFile(file)) {
+                new Splicer(series).appendUncut(input, FileEdits.dropping(EditCursor.rows(changes, range)));
             } else {
-                byRow(input, changes, range, series);
+                BitSet dropped = EditCursor.deletedRows(changes, range);
+                new Splicer(series)
+                        .append(
+                                input,
+                                onlyDeletes
+                                        ? FileEdits.dropping(dropped)
+                                        : EditCursor.edits(changes, range, set, dropped));
             }
             series.endFile();
         }
@@ -90,45 +101,21 @@ final class FileEdit {
 
     /** Another writer's file may grow in Weir's encoding. */
     private boolean fitsOneFile(DataFile file) {
-        return file.foreign() == null && file.bytes() <= options.fileBytes() && file.rows() < Integer.MAX_VALUE;
-    }
-
-    private void without(BitSet deleted, ParquetFile input, FileSeries series) throws IOException {
-        ColumnKeeper keeper = new ColumnKeeper(input);
-        for (int i = 0; i < columns.size(); i++) {
-            context.cancellation().check();
-            keeper.keepExcept(deleted, columns.field(i), series.buffer().column(i));
-            series.buffer().endRows(0);
-            series.pool().relieve();
-        }
-        series.buffer().endRows(input.rows() - deleted.cardinality());
-    }
-
-    private void byRow(ParquetFile input, ParquetFile changes, Edits.Range range, FileSeries series)
-            throws IOException {
-        EditCursor cursor = new EditCursor(changes, range, set);
-        BitSet gone = input.deleted();
-        // Edits count every row of the file.
-        for (BatchReader reader = new BatchReader(input.without(new BitSet()), columns); reader.next(); ) {
-            context.cancellation().check();
-            int kept = cursor.applyTo(reader.batch());
-            int live = gone.isEmpty() ? kept : cursor.keepExcept(gone, reader.batch(), kept);
-            series.append(reader.batch(), cursor.kept, 0, live);
-        }
+        return file.foreign() == null && file.bytes() <= options.fileBytes();
     }
 
     /** Leaves the file as it is: the rows that are hit are marked as deleted, and those that change are written anew. */
     void applyBeside(Edits.Range range, RowRouter router) throws IOException {
         try (ParquetFile changes = ParquetFile.open(edits)) {
-            rewrite.deleteRows(range.file(), new EditCursor(changes, range, List.of()).rows(), context.budget());
+            rewrite.deleteRows(range.file(), EditCursor.rows(changes, range), context.budget());
             if (range.deletions() == range.count()) {
                 return;
             }
             EditCursor cursor = new EditCursor(changes, range, set);
             try (ParquetFile input = rewrite.openInput(range.file()).without(new BitSet())) {
                 for (BatchReader reader = new BatchReader(input, columns); !cursor.isSpent() && reader.next(); ) {
-                    int changed = cursor.applyToChanged(reader.batch());
-                    router.add(range.file().partition(), reader.batch(), cursor.kept, changed);
+                    int changed = cursor.applyTo(reader.batch());
+                    router.add(range.file().partition(), reader.batch(), cursor.changed, changed);
                 }
             }
         }

@@ -163,13 +163,13 @@ public final class Mutation {
                 .anyMatch(partition -> partition.name().equals(name) && definition.isComputed(partition));
     }
 
-    private static boolean movesRows(TableDefinition definition, Collection<String> names) {
+    static boolean movesRows(TableDefinition definition, Collection<String> names) {
         return definition.partitionBy().stream()
                 .anyMatch(partition -> names.contains(partition.name())
                         || names.contains(partition.columnPath().get(0)));
     }
 
-    /** The size of the files in which rows change. */
+    /** The size of the files in which rows change. No row may be changed afterwards. */
     public long hitBytes() throws IOException {
         return DataFile.bytes(edits.ranges().stream().map(Edits.Range::file).toList());
     }
@@ -189,7 +189,7 @@ public final class Mutation {
             rewritten.forEach(hit -> rewrite.retire(hit.file()));
             FileEdit editor = context.isDryRun() || hits.isEmpty()
                     ? null
-                    : new FileEdit(context, rewrite, edits.drain(hits), setColumns);
+                    : new FileEdit(context, rewrite, edits.drain(), setColumns);
             if (editor == null) {
                 files = rewritten.stream()
                         .filter(hit -> hit.deletions() < hit.file().rows())

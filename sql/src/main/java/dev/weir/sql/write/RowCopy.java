@@ -2,8 +2,10 @@ package dev.weir.sql.write;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.weir.columnar.read.BatchReader;
+import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.FileEdits;
+import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.analysis.Analyzer;
 import dev.weir.dialect.analysis.Sources;
@@ -11,6 +13,7 @@ import dev.weir.dialect.function.DuckSql;
 import dev.weir.dialect.tree.Expression;
 import dev.weir.dialect.tree.Query;
 import dev.weir.dialect.tree.Relation;
+import dev.weir.sql.engine.Assignment;
 import dev.weir.sql.engine.Context;
 import dev.weir.sql.engine.Scope;
 import dev.weir.table.TableView;
@@ -19,45 +22,108 @@ import dev.weir.table.change.RowRouter;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code SELECT * FROM t WHERE ...} into a table laid out as {@code t} is, which is how Impala's users compact and
- * delete. DuckDB reads only the condition's columns, and the rows go from file to file without passing through it.
+ * {@code SELECT ... FROM t WHERE ...} into a table laid out as {@code t} is, with most columns as they are, which is how
+ * Impala's users compact, delete and update. DuckDB works out only the condition and the columns that change, and the
+ * others go from file to file without passing through it.
  */
-public final class RowCopy implements Inserter.Rows {
+public final class RowCopy {
     private final Context context;
     private final Scope.Target source;
     private final String alias;
     private final String rows;
     private final String condition;
 
-    private RowCopy(Context context, TableView view, Relation.Named table, @Nullable Expression where)
-            throws IOException {
-        Analyzer analyzer = context.scope().analyzer();
-        Sources sources = analyzer.from(table);
+    /** The columns that change, and DuckDB's SQL for each. */
+    private final Map<Field, String> values;
+
+    private RowCopy(
+            Context context, Scope.Target source, Sources sources, String condition, Map<Field, String> values) {
         this.context = context;
+        this.source = source;
         this.alias = sources.alias();
         this.rows = sources.sql();
-        this.condition = where == null ? "true" : sources.where(where);
-        this.source = context.scope().target(view, analyzer.scanOf(table));
+        this.condition = condition;
+        this.values = values;
     }
 
     /** Null unless the query has that form, and keeps enough rows for this to be the cheaper way. */
-    public static @Nullable RowCopy of(Query query, TableDefinition into, Context context) throws IOException {
+    public static Inserter.@Nullable Rows of(Query query, TableDefinition into, Context context) throws IOException {
         if (!(query instanceof Query.Select select)
                 || !(select.from() instanceof Relation.Named table)
-                || !select.takesWholeRows()) {
+                || !select.onlyFilters()) {
             return null;
         }
         TableView view = context.scope().find(table.name());
-        if (view == null || !isLaidOutAs(view.definition(), into)) {
+        Map<Field, Expression> changes =
+                view == null || !isLaidOutAs(view.definition(), into) ? null : changes(select, into);
+        if (view == null || changes == null) {
             return null;
         }
-        RowCopy copy = new RowCopy(context, view, table, select.where());
-        return copy.readsAsAQueryWould() && copy.keepsMost() ? copy : null;
+        Analyzer analyzer = context.scope().analyzer();
+        Sources sources = analyzer.from(table);
+        Map<Field, String> values = new LinkedHashMap<>();
+        String condition;
+        try {
+            if (!changes.values().stream().allMatch(sources::isOfOneRow)) {
+                return null;
+            }
+            changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
+            condition = select.where() == null ? "true" : sources.where(select.where());
+        } catch (WeirException e) {
+            // A name may be an item's alias. If it is a mistake, the query itself will say so.
+            return null;
+        }
+        RowCopy copy =
+                new RowCopy(context, context.scope().target(view, analyzer.scanOf(table)), sources, condition, values);
+        return copy.readsAsAQueryWould() ? copy.rowsIfMostAreKept() : null;
+    }
+
+    /** The columns that the items do not give as they are. Null if that is most of them, or may move a row to another partition. */
+    private static @Nullable Map<Field, Expression> changes(Query.Select select, TableDefinition table) {
+        StructType columns = table.queryColumns();
+        List<Expression> items = new ArrayList<>();
+        for (Query.Item item : select.items()) {
+            if (!(item.value() instanceof Expression.Star star)) {
+                items.add(item.value());
+                continue;
+            }
+            Map<String, Expression> all = new LinkedHashMap<>();
+            columns.names().forEach(name -> all.put(name, new Expression.Name(star.at(), List.of(name))));
+            Set<String> replaced = new HashSet<>();
+            for (Expression.Labelled value : star.replaced()) {
+                if (all.put(value.name(), value.value()) == null || !replaced.add(value.name())) {
+                    return null;
+                }
+            }
+            if (!star.qualifier().isEmpty() || !star.excluded().isEmpty()) {
+                return null;
+            }
+            items.addAll(all.values());
+        }
+        if (items.size() != columns.size()) {
+            return null;
+        }
+        Map<Field, Expression> changes = new LinkedHashMap<>();
+        for (int i = 0; i < items.size(); i++) {
+            Field column = columns.field(i);
+            if (!(items.get(i) instanceof Expression.Name name && name.parts().equals(List.of(column.name())))) {
+                changes.put(column, items.get(i));
+            }
+        }
+        List<String> names = changes.keySet().stream().map(Field::name).toList();
+        return names.size() * 2 > table.dataColumns().size() || Mutation.movesRows(table, names) ? null : changes;
     }
 
     private static boolean isLaidOutAs(TableDefinition one, TableDefinition other) {
@@ -85,38 +151,61 @@ public final class RowCopy implements Inserter.Rows {
         return true;
     }
 
-    private boolean keepsMost() throws IOException {
+    private Inserter.@Nullable Rows rowsIfMostAreKept() throws IOException {
         long kept = context.engine().count(rows + " WHERE " + condition);
-        return kept * 2 >= source.files().stream().mapToLong(DataFile::rows).sum();
+        if (kept * 2 < DataFile.rows(source.files())) {
+            return null;
+        }
+        return values.isEmpty() ? this::copy : changedRows(kept);
     }
 
-    @Override
-    public void writeTo(RowRouter router) throws IOException {
+    private void copy(RowRouter router) throws IOException {
         Edits dropped = new Edits(context.engine(), source);
         dropped.remove(alias, rows + " WHERE " + condition + " IS NOT TRUE");
-        List<Edits.Range> ranges = dropped.ranges();
-        Map<DataFile, Edits.Range> byFile = ranges.stream().collect(toMap(Edits.Range::file, range -> range));
-        try (ParquetFile list = ParquetFile.open(dropped.drain(ranges))) {
+        Map<DataFile, Edits.Range> byFile = dropped.ranges().stream().collect(toMap(Edits.Range::file, range -> range));
+        try (ParquetFile list = ParquetFile.open(dropped.drain())) {
             for (DataFile file : source.files()) {
                 Edits.Range range = byFile.get(file);
-                if (range == null || range.deletions() < file.rows()) {
-                    copy(file, range == null ? null : new EditCursor(list, range, List.of()), router);
+                if (range == null) {
+                    add(file, FileEdits.NONE, router);
+                } else if (range.deletions() < file.rows()) {
+                    add(file, FileEdits.dropping(EditCursor.rows(list, range)), router);
                 }
             }
         }
     }
 
-    private void copy(DataFile file, @Nullable EditCursor cursor, RowRouter router) throws IOException {
+    /** The new values of every kept row are too many to sort. Null if DuckDB does not give them in the files' order. */
+    private Inserter.@Nullable Rows changedRows(long kept) throws IOException {
+        List<Field> changed = List.copyOf(values.keySet());
+        List<Field> fields = new ArrayList<>(List.of(Edits.FILE, Edits.ROW));
+        fields.addAll(changed);
+        String query = "SELECT " + alias + "." + Scope.FILE + ", " + alias + "." + Scope.ROW + ", "
+                + String.join(", ", values.values()) + " FROM " + rows + " WHERE " + condition;
+        Path path = context.engine()
+                .export(
+                        Assignment.of(context.engine(), query, fields),
+                        Edits.rowsPerGroup(kept, source.files().size()),
+                        true);
+        List<Edits.Range> ranges = Edits.rangesIfSorted(path, source.files());
+        if (ranges == null) {
+            Files.delete(path);
+            return null;
+        }
+        return router -> {
+            try (ParquetFile list = ParquetFile.open(path)) {
+                for (Edits.Range range : ranges) {
+                    BitSet dropped = EditCursor.rows(list, range);
+                    dropped.flip(0, Math.toIntExact(range.file().rows()));
+                    add(range.file(), EditCursor.edits(list, range, changed, dropped), router);
+                }
+            }
+        };
+    }
+
+    private void add(DataFile file, FileEdits edits, RowRouter router) throws IOException {
         try (ParquetFile input = context.scope().files().open(source.table(), file)) {
-            if (cursor == null) {
-                router.add(file.partition(), input);
-                return;
-            }
-            for (BatchReader reader =
-                            new BatchReader(input, source.table().definition().dataColumns());
-                    reader.next(); ) {
-                router.add(file.partition(), reader.batch(), cursor.kept, cursor.applyTo(reader.batch()));
-            }
+            router.add(file.partition(), input, edits);
         }
     }
 }

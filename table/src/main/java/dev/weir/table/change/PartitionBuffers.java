@@ -2,6 +2,7 @@ package dev.weir.table.change;
 
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.BufferPool;
@@ -85,10 +86,10 @@ public final class PartitionBuffers<T> implements Closeable {
     }
 
     /** Adds a whole file, keeping what pages it can. The owner must be done with a file that this fills when it returns. */
-    void append(String partition, ParquetFile file) throws IOException {
+    void append(String partition, ParquetFile file, FileEdits edits) throws IOException {
         FileSeries series = open(partition, 0).series;
         splicer = splicer != null && splicer.series() == series ? splicer : new Splicer(series);
-        splicer.append(file);
+        splicer.append(file, edits);
     }
 
     private Open<T> open(String partition, long nowMillis) {

@@ -8,6 +8,7 @@ import dev.weir.columnar.batch.JavaValues;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.SealedFile;
@@ -103,7 +104,7 @@ public final class RowRouter implements Closeable {
     /** @param file its columns have the table's names and types; those left out are null */
     public void addAll(ParquetFile file) throws IOException {
         if (!isPartitioned()) {
-            add("", file);
+            add("", file, FileEdits.NONE);
             return;
         }
         for (BatchReader reader = new BatchReader(file, columns); reader.next(); ) {
@@ -116,10 +117,12 @@ public final class RowRouter implements Closeable {
     }
 
     /** Adds a file whose rows are all of one partition, keeping what pages it can. */
-    public void add(String partition, ParquetFile file) throws IOException {
-        if (file.rows() > 0) {
-            buffers.append(include(partition), file);
-            rows += file.rows();
+    public void add(String partition, ParquetFile file, FileEdits edits) throws IOException {
+        long kept = file.rows() - edits.dropped().cardinality();
+        if (kept > 0) {
+            buffers.append(include(partition), file, edits);
+            buffers.relieve(false);
+            rows += kept;
         }
     }
 

@@ -44,6 +44,10 @@ public interface Stores {
 
     /** One spelling per location: no trailing slash, no scheme on a local path, and Hadoop's scheme for S3. */
     static String normalize(String location) {
+        // It is asked about every file of a table, and most paths are plain.
+        if (location.startsWith("/") && !location.endsWith("/")) {
+            return location;
+        }
         return location.replaceFirst("^file:/+", "/")
                 .replaceFirst("^s3n?://", "s3a://")
                 .replaceFirst("(?<=[^/:])/+$", "");
