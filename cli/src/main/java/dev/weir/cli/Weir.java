@@ -29,6 +29,8 @@ public final class Weir {
             new Entry("compact", "Compact", "Pack small files, merge keyed tables and drop expired partitions."),
             new Entry("sql", "Sql", "Query and change tables."),
             new Entry("load", "Load", "Load Parquet, ORC, Avro, CSV or JSON files into a table."),
+            new Entry("history", "History", "List a table's commits, and which can be undone or read."),
+            new Entry("undo", "Undo", "Take back a table's last edit."),
             new Entry("convert", "Convert", "Make a Hive table an Iceberg table, in place."),
             new Entry("ddl", "Ddl", "Print the external-table statement for another engine."),
             new Entry("inspect", "Inspect", "Show a Parquet file's schema, encodings and statistics."),

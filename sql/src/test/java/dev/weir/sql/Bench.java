@@ -9,26 +9,36 @@ import dev.weir.compactor.CompactOptions;
 import dev.weir.compactor.Compactor;
 import dev.weir.compactor.Outcome;
 import dev.weir.compactor.Shard;
+import dev.weir.sql.engine.Context;
 import dev.weir.sql.output.Output;
 import dev.weir.sync.CatalogSync;
 import dev.weir.table.HiveTable;
+import dev.weir.table.PendingAppend;
 import dev.weir.table.Table;
+import dev.weir.table.TableView;
 import dev.weir.table.Warehouse;
 import dev.weir.table.change.Readers;
 import dev.weir.table.change.Report;
+import dev.weir.table.change.RowRouter;
 import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
+import dev.weir.table.history.Past;
+import dev.weir.table.history.Undo;
 import dev.weir.table.iceberg.AnyFormatTable;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Environment;
+import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.OffsetSet;
+import dev.weir.table.ledger.Source;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.DuckDb;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -48,6 +58,8 @@ public final class Bench implements AutoCloseable {
     /** Each progress update, as {@code job done/total}. */
     public final List<String> progress = Collections.synchronizedList(new ArrayList<>());
 
+    public Duration keepHistory = TableSettings.KEEP_HISTORY;
+
     Runnable beforeSettings = () -> {};
 
     public Bench(Path root) {
@@ -55,13 +67,18 @@ public final class Bench implements AutoCloseable {
     }
 
     public Bench(Path root, Stores stores) {
+        this(root, stores, root.resolve("warehouse").toString(), Environment.system());
+    }
+
+    public Bench(Path root, Stores stores, String location, Environment environment) {
         this.root = root;
         warehouse = new Warehouse(
                 stores,
-                root.resolve("warehouse").toString(),
-                Environment.system(),
+                location,
+                environment,
                 CatalogLimits.NONE,
-                hive -> new AnyFormatTable(hive, stores, () -> null));
+                hive -> new AnyFormatTable(hive, stores, () -> null),
+                name -> keepHistory);
         budget = new MemoryBudget(128 << 20, new Scratch(root.resolve("scratch")));
         sync = new CatalogSync(warehouse, null, new SimpleMeterRegistry());
     }
@@ -114,6 +131,34 @@ public final class Bench implements AutoCloseable {
                 .toList();
         sync.pass();
         return outcomes;
+    }
+
+    public Undo.Result undo(String table) throws IOException {
+        TableName name = TableName.parse(table);
+        WriteContext context = context(false);
+        Undo.Result result = Undo.run(context, name);
+        context.show(context.report("UNDO", name));
+        return result;
+    }
+
+    public Past past(String table) throws IOException {
+        return Past.of(warehouse.table(TableName.parse(table)));
+    }
+
+    /** Commits the rows of a query as a worker would, with the next offset of a topic. */
+    public void land(String table, String query) throws IOException {
+        try (Context context = new Context(context(false), "default")) {
+            TableView view = context.read(TableName.parse(table));
+            Head head = view.snapshot().head();
+            try (PendingAppend append = view.table().append(head.layout());
+                    RowRouter router = new RowRouter(context, view, view.definition(), append)) {
+                context.addRows(router, query);
+                router.finish();
+                long offset = head.offsets("id", 0).end();
+                append.consume(List.of(new Source("topic", "id", 0, OffsetSet.range(offset, offset + 1), 0, false)), 0);
+                view.table().publish(append.commit());
+            }
+        }
     }
 
     public HiveTable table(String name) throws IOException {

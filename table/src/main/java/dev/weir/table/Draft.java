@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,7 @@ public abstract class Draft implements Change {
     private final @Nullable TableView base;
     private final List<DataFile> added = new ArrayList<>();
     private final Map<String, DataFile> retired = new LinkedHashMap<>();
+    private final List<DataFile> reinstated = new ArrayList<>();
     private final Set<String> dropped = new HashSet<>();
     private final Set<String> released = new HashSet<>();
     private @Nullable List<Source> sources;
@@ -118,6 +120,16 @@ public abstract class Draft implements Change {
         released.add(partition);
     }
 
+    public synchronized void reinstate(DataFile file) {
+        reinstated.add(file);
+        partitions.add(file.partition());
+    }
+
+    /** An undo commits all the same, since the next one is to go further back. */
+    protected boolean changesNothing() {
+        return partitions.isEmpty() && define == null && edit != Edit.UNDO;
+    }
+
     public synchronized List<DataFile> retired() {
         return List.copyOf(retired.values());
     }
@@ -134,7 +146,8 @@ public abstract class Draft implements Change {
 
     protected Rewrite asRewrite(Rewrite.Operation operation, String generation) {
         Map<String, List<DataFile>> gone = byPartition(retired.values());
-        Map<String, List<DataFile>> made = byPartition(added);
+        Map<String, List<DataFile>> made =
+                byPartition(Stream.concat(added.stream(), reinstated.stream()).toList());
         List<Rewrite.Part> parts = new ArrayList<>();
         for (String path : partitions) {
             List<String> names = gone.getOrDefault(path, List.of()).stream()

@@ -87,7 +87,7 @@ final class HiveRewrite extends Draft implements PendingRewrite {
 
     @Override
     public synchronized Head commit() throws IOException {
-        if (partitions.isEmpty() && define == null) {
+        if (changesNothing()) {
             return base().snapshot().head();
         }
         for (DataFile file : added()) {

@@ -93,6 +93,7 @@ public final class HiveTable implements Table {
         return store;
     }
 
+    @Override
     public Layout layout() {
         return layout;
     }
@@ -146,6 +147,11 @@ public final class HiveTable implements Table {
     @Override
     public List<Entry> history(long after, long through) throws IOException {
         return ledger.entries(after, through);
+    }
+
+    @Override
+    public Timeline timeline() throws IOException {
+        return new HiveTimeline(this);
     }
 
     @Override
@@ -372,7 +378,7 @@ public final class HiveTable implements Table {
     }
 
     /** Another engine can give a file's name to a new file between our look and our read, so we look again after it. */
-    private <T> T accessUnreplaced(Partition partition, DataFile file, Access<T> reader) throws IOException {
+    <T> T accessUnreplaced(Partition partition, DataFile file, Access<T> reader) throws IOException {
         String path = locate(partition, file);
         T result = reader.at(path);
         if (!path.contains(file.name()) && !isOriginal(path, file)) {

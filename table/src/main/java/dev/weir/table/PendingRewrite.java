@@ -34,6 +34,9 @@ public interface PendingRewrite extends Change {
 
     List<DataFile> retired();
 
+    /** Makes a file live again that was {@linkplain #release released}, where it lies. */
+    void reinstate(DataFile file);
+
     /** Adds a file of another table as it is. */
     void copy(TableView from, DataFile file) throws IOException;
 

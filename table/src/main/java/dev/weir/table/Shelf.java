@@ -2,9 +2,13 @@ package dev.weir.table;
 
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.store.FileInfo;
+import dev.weir.table.store.Store;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,7 +32,7 @@ public record Shelf(String path, long editMillis) {
     }
 
     public static List<Shelf> all(Table table) throws IOException {
-        String history = new Layout(table.location()).history();
+        String history = table.layout().history();
         List<Shelf> shelves = new ArrayList<>();
         for (FileInfo child : table.store().list(history)) {
             Matcher name = NAME.matcher(child.name());
@@ -39,14 +43,43 @@ public record Shelf(String path, long editMillis) {
         return shelves;
     }
 
-    /** The paths of the files, on any of the table's shelves, whose names end so. */
-    public static List<String> paths(Table table, String suffix) throws IOException {
-        List<String> paths = new ArrayList<>();
+    /** The names that end so, without that ending. */
+    public List<String> names(Store store, String suffix) throws IOException {
+        return store.list(path).stream()
+                .map(FileInfo::name)
+                .filter(name -> name.endsWith(suffix))
+                .map(name -> name.substring(0, name.length() - suffix.length()))
+                .toList();
+    }
+
+    /** The size of what a table keeps for undo and for its earlier states. */
+    static long bytes(Table table) throws IOException {
+        Store store = table.store();
+        long bytes = 0;
+        Set<String> held = new HashSet<>();
         for (Shelf shelf : all(table)) {
-            for (FileInfo file : table.store().list(shelf.path)) {
-                if (file.name().endsWith(suffix)) {
-                    paths.add(shelf.path(file.name()));
-                }
+            bytes += store.list(shelf.path).stream().mapToLong(FileInfo::bytes).sum();
+            held.addAll(shelf.held(store));
+        }
+        for (String directory : held.stream()
+                .map(path -> path.substring(0, path.lastIndexOf('/')))
+                .distinct()
+                .toList()) {
+            bytes += store.list(directory).stream()
+                    .filter(file -> held.contains(directory + "/" + file.name()))
+                    .mapToLong(FileInfo::bytes)
+                    .sum();
+        }
+        return bytes;
+    }
+
+    /** The paths in the lists that it holds back. */
+    public List<String> held(Store store) throws IOException {
+        List<String> paths = new ArrayList<>();
+        for (String list : names(store, TRASH)) {
+            byte[] content = store.read(path(list + TRASH));
+            if (content != null) {
+                new String(content, StandardCharsets.UTF_8).lines().forEach(paths::add);
             }
         }
         return paths;

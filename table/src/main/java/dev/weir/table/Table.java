@@ -38,6 +38,9 @@ public interface Table {
 
     Store store();
 
+    /** That of the name's ledger, beside which every format keeps its dead letters and its history. */
+    Layout layout();
+
     Environment environment();
 
     default long nowMillis() {
@@ -79,6 +82,14 @@ public interface Table {
      * @throws dev.weir.table.ledger.TrimmedException if one is no longer kept
      */
     List<Entry> history(long after, long through) throws IOException;
+
+    /** All the commits on record, for undo and for reading earlier states. */
+    Timeline timeline() throws IOException;
+
+    /** The size of what is kept for those. */
+    default long historyBytes() throws IOException {
+        return Shelf.bytes(this);
+    }
 
     /** The names of the files that those commits added. */
     default Set<String> filesAdded(long after, long through) throws IOException {

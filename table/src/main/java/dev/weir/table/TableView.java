@@ -1,16 +1,40 @@
 package dev.weir.table;
 
+import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Loaded;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A table at one version. */
-public record TableView(Table table, Snapshot snapshot) {
+/**
+ * A table at one version.
+ *
+ * @param earlier null unless it is a past state, which can only be read
+ */
+public record TableView(
+        Table table, Snapshot snapshot, @Nullable Earlier earlier) {
+    /** Answers for a past state, whose files the table may have retired. */
+    public interface Earlier {
+        FileIndex index();
+
+        <T> T access(DataFile file, Table.Access<T> reader) throws IOException;
+
+        @Nullable
+        Loaded loaded(long version) throws IOException;
+    }
+
+    public TableView(Table table, Snapshot snapshot) {
+        this(table, snapshot, null);
+    }
+
     public static TableView latest(Table table) throws IOException {
         return new TableView(table, table.snapshot());
     }
@@ -28,7 +52,12 @@ public record TableView(Table table, Snapshot snapshot) {
     }
 
     public FileIndex index() {
-        return table.index(snapshot);
+        return earlier == null ? table.index(snapshot) : earlier.index();
+    }
+
+    /** See {@link Table#loaded}. */
+    public @Nullable Loaded loaded(long version) throws IOException {
+        return earlier == null ? table.loaded(version) : earlier.loaded(version);
     }
 
     /** Its columns have the table's names, and it is {@linkplain ParquetFile#without without} its deleted rows. */
@@ -55,6 +84,16 @@ public record TableView(Table table, Snapshot snapshot) {
     }
 
     public <T> T access(DataFile file, Table.Access<T> reader) throws IOException {
-        return table.access(snapshot, file, reader);
+        if (earlier == null) {
+            return table.access(snapshot, file, reader);
+        }
+        try {
+            return earlier.access(file, reader);
+        } catch (FileNotFoundException | NoSuchFileException e) {
+            throw new WeirException(
+                    "version " + snapshot.version() + " of " + table + " needs " + file.firstName()
+                            + ", which is gone: its history has expired, or another program has deleted it",
+                    e);
+        }
     }
 }

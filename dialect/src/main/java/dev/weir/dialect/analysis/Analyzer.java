@@ -47,7 +47,7 @@ public final class Analyzer {
 
     /** An expression over one row of these columns, with no table behind them. */
     public static OfRow ofRow(Expression expression, StructType row, Functions functions) {
-        Scan scan = new Scan("", "", "", "");
+        Scan scan = new Scan("", "", null, "", "");
         Frame frame = Frame.of(
                 "",
                 row.fields().stream()

@@ -1,5 +1,6 @@
 package dev.weir.dialect.analysis;
 
+import dev.weir.base.WeirException;
 import dev.weir.columnar.type.StructType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,12 @@ import org.jspecify.annotations.Nullable;
 public interface Catalog {
     sealed interface Entry {}
 
-    record Table(StructType columns) implements Entry {}
+    /** @param version null for the table as it is now */
+    record Table(StructType columns, @Nullable Long version) implements Entry {
+        public Table(StructType columns) {
+            this(columns, null);
+        }
+    }
 
     /**
      * @param database where its query's bare names are looked up
@@ -22,6 +28,15 @@ public interface Catalog {
 
     @Nullable
     Entry find(String database, String name);
+
+    /**
+     * An earlier state of a table, which may have been dropped since. Null if no table has had the name.
+     *
+     * @param moment DuckDB's SQL for a timestamp, or else for a version
+     */
+    default @Nullable Table findAsOf(String database, String name, boolean byTime, String moment) {
+        throw new WeirException("no earlier state of a table can be read here");
+    }
 
     /** The columns that DuckDB gives a query of its own, which reads no table. */
     List<Described> describe(String query);

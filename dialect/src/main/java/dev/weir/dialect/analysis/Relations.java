@@ -2,6 +2,10 @@ package dev.weir.dialect.analysis;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.Widening;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.dialect.function.SqlType;
 import dev.weir.dialect.function.Typed;
@@ -12,6 +16,7 @@ import dev.weir.dialect.tree.Position;
 import dev.weir.dialect.tree.Query;
 import dev.weir.dialect.tree.Relation;
 import dev.weir.dialect.tree.Relation.Alias;
+import dev.weir.dialect.tree.TypeName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -63,6 +68,9 @@ record Relations(Analysis analysis) {
         Name name = named.name();
         List<String> parts = name.parts();
         Names.NamedRows query = parts.size() == 1 ? names.query(name.last()) : null;
+        if (named.asOf() != null && (query != null || parts.size() > 2)) {
+            throw named.at().refuse(name + " is not a table, and so has no earlier state");
+        }
         if (query != null) {
             return aliased(query.name(), query.columns(), named.alias(), name.last(), named.at());
         }
@@ -75,6 +83,9 @@ record Relations(Analysis analysis) {
             String database = length == 2 ? parts.get(0) : names.database;
             boolean whole = length == parts.size();
             From table = stored(database, parts.get(length - 1), whole ? named : null, named.at());
+            if (table == null && named.asOf() != null) {
+                break;
+            }
             if (table != null && whole) {
                 return table;
             }
@@ -98,7 +109,10 @@ record Relations(Analysis analysis) {
 
     /** @param mention null where the name goes on to a collection */
     private @Nullable From stored(String database, String table, Relation.@Nullable Named mention, Position at) {
-        Catalog.Entry entry = analysis.catalog.find(database, table);
+        Relation.AsOf asOf = mention == null ? null : mention.asOf();
+        Catalog.Entry entry = asOf == null
+                ? analysis.catalog.find(database, table)
+                : analysis.catalog.findAsOf(database, table, asOf.byTime(), moment(asOf, database));
         Alias alias = mention == null ? Alias.NONE : mention.alias();
         From from;
         if (entry instanceof Catalog.View view) {
@@ -106,7 +120,11 @@ record Relations(Analysis analysis) {
             from = aliased("(" + rows.sql() + ")", renamed(rows.columns(), view.columns(), at), alias, table, at);
         } else if (entry instanceof Catalog.Table stored) {
             Scan scan = new Scan(
-                    database, table, analysis.uniqueAlias("weir_scan"), analysis.uniqueAlias(alias.orElse(table)));
+                    database,
+                    table,
+                    stored.version(),
+                    analysis.uniqueAlias("weir_scan"),
+                    analysis.uniqueAlias(alias.orElse(table)));
             analysis.scans.add(scan);
             if (mention != null) {
                 analysis.mentions.put(mention, scan);
@@ -120,6 +138,28 @@ record Relations(Analysis analysis) {
                 ? from
                 : from.with(Frame.of(
                         new Frame.Source(List.of(List.of(table), List.of(database, table)), columns, columns)));
+    }
+
+    /** It sees no column, so it is the same for every row. */
+    private String moment(Relation.AsOf asOf, String database) {
+        Position at = asOf.value().at();
+        Expressions expressions = new Expressions(analysis, new Names(database).nested(Frame.EMPTY));
+        int scans = analysis.scans.size();
+        DataType given = expressions.translate(asOf.value()).type().dataType();
+        if (analysis.scans.size() > scans) {
+            throw at.refuse("AS OF takes a constant, and cannot read a table");
+        }
+        boolean number = given != null && Widening.asDecimal(given) != null;
+        if (asOf.byTime() == number || (given instanceof DecimalType decimal && decimal.scale() > 0)) {
+            throw at.refuse(
+                    asOf.byTime()
+                            ? "FOR SYSTEM_TIME AS OF takes a time, such as '2027-01-31 08:00:00' or now() - INTERVAL 5 MINUTES"
+                            : "FOR SYSTEM_VERSION AS OF takes a whole number, as weir history lists them");
+        }
+        DataType type = asOf.byTime() ? Primitive.TIMESTAMP : Primitive.BIGINT;
+        return expressions
+                .translate(new Expression.Cast(at, asOf.value(), new TypeName(at, type.toString(), type), null, false))
+                .sql();
     }
 
     private From scanned(Scan scan, Catalog.Table table, Alias alias, Position at) {

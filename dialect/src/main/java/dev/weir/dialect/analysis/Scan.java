@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One mention of a table, and what the statement needs of it there. Before the statement runs, DuckDB must have a view of that name.
  *
+ * @param version null for the table as it is now
  * @param alias what the statement's SQL calls the view
  * @param columns the top-level columns that are read
  * @param filters a row that fails any of them cannot change the result, and may be left out
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Scan(
         String database,
         String table,
+        @Nullable Long version,
         String view,
         String alias,
         Set<String> columns,
@@ -29,7 +31,7 @@ public record Scan(
     public record Range(
             String column, @Nullable String low, @Nullable String high) {}
 
-    Scan(String database, String table, String view, String alias) {
-        this(database, table, view, alias, new LinkedHashSet<>(), new ArrayList<>(), new ArrayList<>());
+    Scan(String database, String table, @Nullable Long version, String view, String alias) {
+        this(database, table, version, view, alias, new LinkedHashSet<>(), new ArrayList<>(), new ArrayList<>());
     }
 }

@@ -111,6 +111,21 @@ abstract class Lookahead {
         return false;
     }
 
+    /** Reads the word after FOR, which is no keyword. */
+    boolean readsTime() {
+        if (!sees("system_time", "system_version")) {
+            throw next().refuse("an earlier state is read with FOR SYSTEM_TIME AS OF or FOR SYSTEM_VERSION AS OF");
+        }
+        return isAny(getNextToken(), "system_time");
+    }
+
+    void expectOf() {
+        if (!sees("of")) {
+            throw next().refuse("expected OF, and then a time or a version");
+        }
+        getNextToken();
+    }
+
     void refuseLocation() {
         if (sees("location")) {
             throw next().refuse(

@@ -17,7 +17,18 @@ public sealed interface Relation {
     }
 
     /** A table, a view, a query of a WITH clause, or a collection nested in one of them. */
-    record Named(Position at, Expression.Name name, Alias alias) implements Relation {}
+    record Named(
+            Position at,
+            Expression.Name name,
+            Alias alias,
+            @Nullable AsOf asOf) implements Relation {
+        public Named(Position at, Expression.Name name, Alias alias) {
+            this(at, name, alias, null);
+        }
+    }
+
+    /** FOR SYSTEM_TIME AS OF, or FOR SYSTEM_VERSION AS OF. */
+    record AsOf(boolean byTime, Expression value) {}
 
     record Derived(Position at, Query query, boolean lateral, Alias alias) implements Relation {}
 

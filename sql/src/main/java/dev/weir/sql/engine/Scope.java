@@ -37,7 +37,7 @@ public final class Scope {
         this.context = context;
         this.engine = engine;
         this.database = database;
-        this.catalog = new WarehouseCatalog(context, engine);
+        this.catalog = new WarehouseCatalog(context, engine, new EarlierStates(context.warehouse(), engine));
         this.analyzer = new Analyzer(catalog, engine.functions(), database);
         this.files = new QueryFiles(engine);
     }
@@ -97,7 +97,8 @@ public final class Scope {
     }
 
     public TableView tableOf(Scan scan) throws IOException {
-        return context.view(new TableName(scan.database(), scan.table()));
+        TableName name = new TableName(scan.database(), scan.table());
+        return scan.version() == null ? context.view(name) : catalog.earlier().get(name, scan.version());
     }
 
     /** As {@link #bind}, with one scan's rows saying where they lie. */

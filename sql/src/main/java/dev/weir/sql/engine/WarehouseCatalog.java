@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the analysis of the warehouse's tables and views. */
-record WarehouseCatalog(WriteContext context, Engine engine) implements Catalog {
+record WarehouseCatalog(WriteContext context, Engine engine, EarlierStates earlier) implements Catalog {
     @Nullable
     TableView table(String database, String name) throws IOException {
         return isLegal(database, name) && context.exists(new TableName(database, name))
@@ -41,6 +41,15 @@ record WarehouseCatalog(WriteContext context, Engine engine) implements Catalog 
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public @Nullable Table findAsOf(String database, String name, boolean byTime, String moment) {
+        if (!isLegal(database, name)) {
+            return null;
+        }
+        TableView state = Failures.unchecked(() -> earlier.find(new TableName(database, name), byTime, moment));
+        return new Table(state.definition().queryColumns(), state.snapshot().version());
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.weir.base.WeirException;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
 import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Loaded;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,14 +32,25 @@ public final class LoadedFiles {
     public LoadedFiles(TableView view) throws IOException {
         this.table = view.table();
         this.seenAt = view.snapshot().head().loadedAt();
-        this.chain = view.snapshot().files().anyMatch(file -> file.rows() > 0) ? read(table, seenAt) : List.of();
+        this.chain = view.snapshot().files().anyMatch(file -> file.rows() > 0)
+                ? read(table, view::loaded, seenAt)
+                : List.of();
         chain.forEach(link -> known.addAll(link.files));
     }
 
+    private interface Lists {
+        @Nullable
+        Loaded at(long version) throws IOException;
+    }
+
     private static List<Link> read(Table table, long latest) throws IOException {
+        return read(table, table::loaded, latest);
+    }
+
+    private static List<Link> read(Table table, Lists lists, long latest) throws IOException {
         List<Link> chain = new ArrayList<>();
         for (long version = latest; version > 0; ) {
-            Loaded loaded = table.loaded(version);
+            Loaded loaded = lists.at(version);
             if (loaded == null) {
                 throw new WeirException("commit " + version + " of " + table
                         + ", which lists the files that it has loaded, is missing; restore it from a backup");
@@ -52,6 +64,11 @@ public final class LoadedFiles {
     /** The known files whose names start so. */
     public Set<String> startingWith(String prefix) {
         return known.subSet(prefix, prefix + Character.MAX_VALUE);
+    }
+
+    /** For a commit that takes a table back to this state. */
+    public Loaded inPlaceOf(Head now) {
+        return new Loaded(now.loadedAt(), 0, List.copyOf(known));
     }
 
     public void add(String file) {

@@ -19,7 +19,7 @@ public final class HistoryExpiry {
             return;
         }
         Head head = table.head();
-        Layout layout = new Layout(table.location());
+        Layout layout = table.layout();
         Store store = table.store();
         for (Shelf shelf : shelves) {
             if (Deletions.hasExpired(table, head, shelf)) {

@@ -6,6 +6,7 @@ import dev.weir.table.PendingAppend;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.Spellings;
 import dev.weir.table.Table;
+import dev.weir.table.Timeline;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.directory.HistoryExpiry;
@@ -13,6 +14,7 @@ import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Entry;
+import dev.weir.table.ledger.Handover;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Loaded;
 import dev.weir.table.ledger.Reposition;
@@ -183,6 +185,22 @@ public final class AnyFormatTable extends BesideLedger {
     @Override
     public List<Entry> history(long after, long through) throws IOException {
         return current.history(after, through);
+    }
+
+    @Override
+    public Timeline timeline() throws IOException {
+        Table table = resolve();
+        Head head = table.lastSeen();
+        boolean dropped = !head.exists()
+                && head.edited() != null
+                && ledger.ledger().landmark(head.definedAt()) instanceof Handover;
+        Timeline archived = dropped ? handovers().timelineOfDropped() : null;
+        return archived == null ? table.timeline() : archived;
+    }
+
+    @Override
+    public long historyBytes() throws IOException {
+        return resolve().historyBytes();
     }
 
     @Override

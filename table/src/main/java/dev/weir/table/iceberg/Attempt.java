@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
@@ -57,6 +58,7 @@ final class Attempt implements TableOperations {
     private final String prefix;
     private final List<String> written = Collections.synchronizedList(new ArrayList<>());
     private TableMetadata metadata;
+    private @Nullable String note;
 
     /** @param prefix starts the names of its manifests, so that they can be told for Weir's if they are left behind */
     Attempt(TableName name, TableMetadata base, FileIO io, String prefix) {
@@ -64,6 +66,11 @@ final class Attempt implements TableOperations {
         this.io = io;
         this.prefix = prefix;
         this.table = new BaseTable(this, name.toString(), report -> {});
+    }
+
+    /** For the summary of its snapshot. */
+    void note(CommitNote commit) throws IOException {
+        note = commit.text();
     }
 
     /** Files with no field ids are read by the name mapping, which the library keeps up with the schema. */
@@ -84,12 +91,26 @@ final class Attempt implements TableOperations {
                                 + "); use CREATE TABLE ... AS SELECT",
                         e);
             }
+            order(definition.columns().names());
             TableDefinition made = IcebergSchemas.definition(metadata, definition);
             if (!made.partitionBy().equals(definition.partitionBy())
                     || !made.columns().names().equals(definition.columns().names())) {
                 throw new WeirException(
                         "Weir changes only the columns of an Iceberg table; make this change with another engine, and Weir follows");
             }
+        }
+    }
+
+    /** A column that comes back takes its old place. */
+    private void order(List<String> columns) {
+        List<String> present =
+                IcebergSchemas.columns(metadata.schema().asStruct()).names();
+        if (!present.equals(columns) && Set.copyOf(present).equals(Set.copyOf(columns))) {
+            UpdateSchema update = table.updateSchema().caseSensitive(false);
+            for (int i = columns.size() - 1; i >= 0; i--) {
+                update.moveFirst(columns.get(i));
+            }
+            update.commit();
         }
     }
 
@@ -146,6 +167,9 @@ final class Attempt implements TableOperations {
         }
         if (operation != null) {
             update.set(IcebergFiles.OPERATION, operation.name());
+        }
+        if (note != null) {
+            update.set(CommitNote.PROPERTY, note);
         }
         update.scanManifestsWith(SAME_THREAD);
         update.writeManifestsWith(SAME_THREAD, 1);

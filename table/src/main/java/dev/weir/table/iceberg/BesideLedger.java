@@ -1,6 +1,7 @@
 package dev.weir.table.iceberg;
 
 import dev.weir.table.HiveTable;
+import dev.weir.table.Layout;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.Environment;
@@ -36,6 +37,11 @@ abstract class BesideLedger implements Table {
     @Override
     public Environment environment() {
         return ledger.environment();
+    }
+
+    @Override
+    public Layout layout() {
+        return ledger.layout();
     }
 
     @Override

@@ -39,9 +39,10 @@ final class DataFileWriter {
         this.ids = ColumnIds.of(metadata, metadata.schema().asStruct(), name -> true);
     }
 
-    Stored write(SealedFile file, String partition, Store store, String path) throws IOException {
+    /** @param byName whether a column of the file is to get a new id when it commits */
+    Stored write(SealedFile file, String partition, Store store, String path, boolean byName) throws IOException {
         // Its columns are then no longer the table's, or not yet: the commit is refused, or the name mapping serves.
-        if (!ids.cover(file.columns())) {
+        if (byName || !ids.cover(file.columns())) {
             try (OutputStream out = store.create(path, file.maxBytes())) {
                 return new Stored(file.writeTo(out), new Metrics(file.rows(), null, null, null, null));
             }

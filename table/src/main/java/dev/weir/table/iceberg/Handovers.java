@@ -9,9 +9,13 @@ import dev.weir.columnar.read.UnreadableFileException;
 import dev.weir.columnar.type.FieldIds;
 import dev.weir.columnar.type.StructType;
 import dev.weir.table.HiveTable;
+import dev.weir.table.TableView;
+import dev.weir.table.Timeline;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Define;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Handover;
 import dev.weir.table.ledger.Head;
@@ -140,6 +144,10 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
             }
         });
         Attempt attempt = new Attempt(ledger.name(), start, table.io(), FileNames.prefix(head.table(), head.version()));
+        // Versions go on from those of a dropped table whose history is kept.
+        long previous = Math.max(head.version(), new Archive(ledger).lastVersion());
+        attempt.note(CommitNote.ofFirst(
+                head, previous + 1, !files.isEmpty() && ledger.ledger().landmark(head.definedAt()) instanceof Define));
         StoreIO.checked(() -> {
             attempt.define(head.requireDefinition());
             attempt.append(indexes.stream()
@@ -150,7 +158,12 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
         });
         Append published = new Append(head.layout(), List.of())
                 .withPublished(List.copyOf(head.unpublished().keySet()));
-        table.commit(attempt, base, head.after(published, null, head.timeMillis()), Map.of());
+        table.commit(
+                attempt,
+                base,
+                head.asOf(previous, head.timeMillis(), head.requireDefinition())
+                        .after(published, null, head.timeMillis()),
+                Map.of());
     }
 
     /** A file in its home stays there. One that the commit which made the table wrote is still in a side directory. */
@@ -174,21 +187,42 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
         }
     }
 
+    /** Null if the last Iceberg table of the name left no history. */
+    @Nullable
+    Timeline timelineOfDropped() throws IOException {
+        Timeline timeline =
+                new IcebergTimeline(ledger, TableView.latest(ledger), new Archive(ledger).read(), new StoreIO(stores));
+        return timeline.commits().isEmpty() ? null : timeline;
+    }
+
     /** @param dropped null if another engine dropped it, and its offsets with it */
     void toLedger(IcebergTable table, @Nullable IcebergVersion dropped) throws IOException {
         boolean keepFiles = dropped == null || keepsFiles(dropped.metadata);
+        Edit.Last last = dropped == null ? null : dropped.head.edited();
+        // A catalog that keeps the table elsewhere takes its files with it.
+        boolean kept = dropped != null
+                && last != null
+                && last.version() == dropped.head.definedAt()
+                && table.location().equals(ledger.location());
+        if (dropped != null && kept) {
+            new Archive(ledger).save(dropped, dropped.head);
+        }
         if (dropped != null) {
             table.publish(dropped.head);
             table.deleteSpentDeadLetters(dropped.head);
         }
-        ledger.ledger().commit(Handover.back(table.born(), keepFiles, dropped == null ? null : dropped.head));
+        ledger.ledger()
+                .commit(
+                        Handover.back(table.born(), keepFiles, dropped == null ? null : dropped.head),
+                        kept ? Edit.DROP_TABLE : null);
         if (dropped != null && !(keepFiles && table.operations() instanceof DirectoryOperations)) {
             remove(table, dropped.metadata);
         }
     }
 
     private void remove(IcebergTable table, TableMetadata last) throws IOException {
-        List<String> files = new ArrayList<>(keepsFiles(last) ? Set.of() : Maintenance.reachable(last, table.io()));
+        Set<String> reachable = keepsFiles(last) ? Set.of() : Maintenance.reachable(last, table.io());
+        List<String> files = new ArrayList<>();
         if (table.operations() instanceof DirectoryOperations directory) {
             try {
                 files.addAll(directory.drop(last));
@@ -204,7 +238,9 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
                 files.add(last.metadataFileLocation());
             }
         }
-        new Trash(ledger, stores).add(files);
+        Trash trash = new Trash(ledger, stores);
+        trash.addRetired(reachable, ledger.lastSeen());
+        trash.add(files);
     }
 
     private static boolean keepsFiles(TableMetadata dropped) {

@@ -63,7 +63,8 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
     @Override
     public DataFile add(String partition, SealedFile file, @Nullable String sortedBy) throws IOException {
         String path = reserve(table.dataDirectory() + "/" + table.uniqueName() + FileNames.PARQUET);
-        DataFileWriter.Stored stored = table.writer().write(file, partition, table.store(), path);
+        DataFileWriter.Stored stored =
+                table.writer().write(file, partition, table.store(), path, replacesColumnOf(file));
         metrics.put(path, stored.metrics());
         return add(new DataFile(partition, path, stored.bytes(), file.rows(), null, sortedBy, null));
     }
@@ -85,6 +86,11 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
     @Override
     public void copy(TableView from, DataFile file) {
         throw new UnsupportedOperationException("only a table that is being made takes another's files");
+    }
+
+    private synchronized boolean replacesColumnOf(SealedFile file) {
+        return renamed.entrySet().stream()
+                .anyMatch(column -> column.getValue() == null && file.columns().has(column.getKey()));
     }
 
     private synchronized String reserve(String path) {
@@ -116,7 +122,7 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
 
     @Override
     public synchronized Head commit() throws IOException {
-        if (operation != null && partitions.isEmpty() && define == null) {
+        if (operation != null && changesNothing()) {
             return base().snapshot().head();
         }
         Action action = operation == null ? append() : rewrite(operation);

@@ -67,6 +67,17 @@ final class IcebergFiles {
         deleteFiles.stream()
                 .filter(file -> file.format() != FileFormat.PARQUET)
                 .forEach(file -> unreadable = "it has " + file.format() + " delete files");
+        arrange(all, metadata, state);
+    }
+
+    /** Only these, and no deletes. */
+    IcebergFiles(TableMetadata metadata, IcebergState state, Iterable<org.apache.iceberg.DataFile> some) {
+        List<org.apache.iceberg.DataFile> all = new ArrayList<>();
+        some.forEach(file -> all.add(file.copyWithoutStats()));
+        arrange(all, metadata, state);
+    }
+
+    private void arrange(List<org.apache.iceberg.DataFile> all, TableMetadata metadata, IcebergState state) {
         all.sort(Comparator.comparing(org.apache.iceberg.DataFile::fileSequenceNumber));
         Map<Long, org.apache.iceberg.Snapshot> commits = new HashMap<>();
         metadata.snapshots().forEach(commit -> commits.put(commit.sequenceNumber(), commit));

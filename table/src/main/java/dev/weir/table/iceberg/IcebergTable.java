@@ -6,8 +6,11 @@ import dev.weir.table.PendingAppend;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.Spellings;
 import dev.weir.table.Staging;
+import dev.weir.table.TableView;
+import dev.weir.table.Timeline;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Action;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -38,6 +41,7 @@ import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;
@@ -145,6 +149,7 @@ final class IcebergTable extends BesideLedger {
             long now = environment().clock().millis();
             Head next = base.head.after(action, ledger.ifKept(edit), now);
             Attempt attempt = new Attempt(name(), base.metadata, io(), FileNames.prefix(id(), base.head.version()));
+            attempt.note(CommitNote.of(action, ledger.ifKept(edit), base, next));
             StoreIO.checked(() -> {
                 if (next.exists()) {
                     renamed.forEach(attempt::rename);
@@ -154,8 +159,11 @@ final class IcebergTable extends BesideLedger {
                 attempt.expire(now, idle);
                 return next;
             });
+            if (!attempt.expired.isEmpty()) {
+                new Archive(ledger).save(base, next);
+            }
             if (commit(attempt, base.metadata, next, store(action.loaded(), next, base.state.loads()))) {
-                discard(attempt.expired);
+                discard(attempt.expired, next);
                 return next;
             }
             lostRaces.incrementAndGet();
@@ -174,9 +182,9 @@ final class IcebergTable extends BesideLedger {
         return won;
     }
 
-    private void discard(List<String> expired) {
+    private void discard(List<String> expired, Head head) {
         try {
-            trash.add(expired);
+            trash.addRetired(expired, head);
         } catch (IOException e) {
             LOG.debug("{}: left expired files for the sweep", this, e);
         }
@@ -199,12 +207,16 @@ final class IcebergTable extends BesideLedger {
 
     @Override
     public @Nullable Loaded loaded(long version) throws IOException {
-        String name = latest().state.loads().get(version);
+        return loaded(ledger, latest().state, version);
+    }
+
+    static @Nullable Loaded loaded(HiveTable ledger, IcebergState state, long version) throws IOException {
+        String name = state.loads().get(version);
         if (name == null) {
-            return version <= born ? ledger.loaded(version) : null;
+            return version <= state.born() ? ledger.loaded(version) : null;
         }
         String path = ledger.layout().loaded(name);
-        byte[] bytes = store().read(path);
+        byte[] bytes = ledger.store().read(path);
         return bytes == null
                 ? null
                 : LedgerJson.read(bytes, SavedLoad.class, path).loaded();
@@ -246,7 +258,10 @@ final class IcebergTable extends BesideLedger {
 
     @Override
     public Snapshot snapshot() throws IOException {
-        IcebergVersion version = latest();
+        return snapshot(latest());
+    }
+
+    private Snapshot snapshot(IcebergVersion version) throws IOException {
         Snapshot snapshot = version.snapshot();
         if (snapshot.head().exists() && !indexes.containsKey(snapshot)) {
             indexes.put(snapshot, index(version));
@@ -271,6 +286,29 @@ final class IcebergTable extends BesideLedger {
     synchronized DataFileWriter writer() throws IOException {
         return new DataFileWriter(
                 known != null && Objects.equals(known.head.definition(), lastSeen.definition()) ? known : latest());
+    }
+
+    @Override
+    public Timeline timeline() throws IOException {
+        IcebergVersion version = latest();
+        List<TableMetadata> copies = new ArrayList<>(List.of(version.metadata));
+        if (version.head.edited() != null) {
+            copies.addAll(new Archive(ledger).read());
+        }
+        return new IcebergTimeline(ledger, new TableView(this, snapshot(version)), copies, io());
+    }
+
+    /** Retired files stay with their snapshots until those expire. */
+    @Override
+    public long historyBytes() throws IOException {
+        IcebergVersion version = latest();
+        long inSnapshots = version.metadata.snapshots().stream()
+                .filter(snapshot ->
+                        snapshot.parentId() != null && version.metadata.snapshot(snapshot.parentId()) != null)
+                .mapToLong(snapshot ->
+                        Long.parseLong(snapshot.summary().getOrDefault(SnapshotSummary.REMOVED_FILE_SIZE_PROP, "0")))
+                .sum();
+        return super.historyBytes() + (Deletions.shelfFor(ledger, version.head) == null ? 0 : inSnapshots);
     }
 
     /** Only of the commits that added files which are still live, each as an append of those. */

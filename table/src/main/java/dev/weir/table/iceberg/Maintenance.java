@@ -40,6 +40,7 @@ record Maintenance(IcebergTable table, HiveTable ledger, Trash trash) {
         table.deleteSpentDeadLetters(version.head);
         List<String> orphans = oldFiles(version, now - Trash.GRACE.toMillis());
         orphans.removeIf(trashed::contains);
+        orphans.removeAll(trash.held());
         if (!orphans.isEmpty()) {
             orphans.removeAll(reachable(version.metadata, table.io()));
         }
@@ -58,7 +59,8 @@ record Maintenance(IcebergTable table, HiveTable ledger, Trash trash) {
             table.publish(fenced);
             orphans.removeIf(path -> seenBy(path) >= fenced.fence());
             orphans.removeAll(reachable(table.latest().metadata, table.io()));
-            trash.add(orphans);
+            // They may be those of expired snapshots, whose list was never written.
+            trash.addRetired(orphans, fenced);
         }
         table.store().put(mark, Long.toString(now).getBytes(UTF_8));
     }

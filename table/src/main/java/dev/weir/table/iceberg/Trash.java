@@ -3,7 +3,10 @@ package dev.weir.table.iceberg;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.table.HiveTable;
+import dev.weir.table.Shelf;
+import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Environment;
+import dev.weir.table.ledger.Head;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
@@ -13,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Files that the table no longer needs, each kept for as long as a query may still be reading it. */
 record Trash(HiveTable ledger, Stores stores) {
@@ -20,11 +24,32 @@ record Trash(HiveTable ledger, Stores stores) {
 
     /** They are deleted in this order. */
     void add(Collection<String> paths) throws IOException {
+        add(paths, null);
+    }
+
+    /** Those of an edited table wait until its history has expired. */
+    void addRetired(Collection<String> paths, Head head) throws IOException {
+        add(paths, Deletions.shelfFor(ledger, head));
+    }
+
+    /** Those that wait for that. */
+    Set<String> held() throws IOException {
+        Set<String> paths = new HashSet<>();
+        for (Shelf shelf : Shelf.all(ledger)) {
+            paths.addAll(shelf.held(ledger.store()));
+        }
+        return paths;
+    }
+
+    private void add(Collection<String> paths, @Nullable Shelf shelf) throws IOException {
         if (!paths.isEmpty()) {
             Environment environment = ledger.environment();
             String name = environment.clock().millis() + "-" + environment.uniqueId();
             String lines = paths.stream().map(Stores::normalize).collect(Collectors.joining("\n"));
-            ledger.store().put(directory() + "/" + name, lines.getBytes(UTF_8));
+            ledger.store()
+                    .put(
+                            shelf == null ? directory() + "/" + name : shelf.path(name + Shelf.TRASH),
+                            lines.getBytes(UTF_8));
         }
     }
 

@@ -121,6 +121,13 @@ public record Head(
         return next.build(table, millis);
     }
 
+    /** This head's offsets and loads under an earlier version's number and columns, in a format that keeps no earlier heads. */
+    public Head asOf(long earlier, long millis, TableDefinition then) {
+        Builder past = new Builder(this, earlier);
+        past.definition = then;
+        return past.build(table, millis);
+    }
+
     /** The head that the next commit makes, in a format that keeps no entries. */
     public Head after(Action change, @Nullable Edit edit, long millis) {
         return apply(new Entry(LedgerJson.FORMAT, table, version + 1, "", millis, change, edit));

@@ -29,7 +29,8 @@ public record Rewrite(
         UPDATE,
         DELETE,
         MERGE,
-        ALTER
+        ALTER,
+        UNDO
     }
 
     /**
@@ -65,6 +66,12 @@ public record Rewrite(
         if (operation == Operation.MERGE && head.mergedAt() > base) {
             throw new CommitRefusedException("another MERGE changed the table meanwhile");
         }
+        if (operation == Operation.UNDO
+                && (head.layout() > base
+                        || head.edited() == null
+                        || head.edited().version() > base)) {
+            throw new CommitRefusedException("the table was edited, merged or purged meanwhile");
+        }
         if (loaded != null) {
             loaded.check(head);
         }
@@ -81,7 +88,11 @@ public record Rewrite(
                     || (operation == Operation.OVERWRITE && partition.rewrittenAt() > base)) {
                 throw new CommitRefusedException("another rewrite changed " + partition.describe() + " meanwhile");
             }
-            if (part.keepFiles() && partition.appendedAt() > base) {
+            // Sync may have adopted the very files that an undo takes back from their owner.
+            if ((part.keepFiles()
+                            || (operation == Operation.UNDO
+                                    && !partition.released().isEmpty()))
+                    && partition.appendedAt() > base) {
                 throw new CommitRefusedException(partition.describe() + " got more files meanwhile");
             }
         }
@@ -89,7 +100,10 @@ public record Rewrite(
         if (definition != null && current != null && !definition.onlyAppendsTo(current)) {
             long retired =
                     parts.stream().mapToLong(part -> part.retired().size()).sum();
-            if (retired != snapshot.files().count()) {
+            // An undo leaves the files that never had the columns which it takes away.
+            if (operation == Operation.UNDO
+                    ? !snapshot.changedSince(base).isEmpty()
+                    : retired != snapshot.files().count()) {
                 throw new CommitRefusedException("files with the old column types were added meanwhile");
             }
         }
@@ -113,6 +127,7 @@ public record Rewrite(
     @Override
     public boolean needsNewestFormat() {
         return sources != null
+                || operation == Operation.UNDO
                 || (definition != null && definition.isIceberg())
                 || loaded != null
                 || parts.stream().anyMatch(Part::keepFiles);

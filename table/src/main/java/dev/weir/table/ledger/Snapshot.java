@@ -31,6 +31,22 @@ public final class Snapshot {
         return EMPTY.with(head, partitions);
     }
 
+    /** One that has these files, and knows nothing else of their partitions. */
+    public static Snapshot ofFiles(Head head, List<DataFile> files) {
+        Append append = new Append(head.layout(), files);
+        Snapshot played = of(head, List.of())
+                .after(List.of(new Entry(
+                        LedgerJson.FORMAT, head.table(), head.version() + 1, "", head.timeMillis(), append, null)));
+        return new Snapshot(head, played.shards);
+    }
+
+    /** @param entries those that follow this version */
+    public Snapshot after(List<Entry> entries) {
+        SnapshotBuilder builder = new SnapshotBuilder(this);
+        entries.forEach(builder::apply);
+        return builder.build();
+    }
+
     public Head head() {
         return head;
     }

@@ -122,6 +122,9 @@ final class SnapshotBuilder {
             filesKept = part.keepFiles();
             part.retired().forEach(filesKept ? this::release : this::retire);
             part.added().forEach(file -> files.put(file.name(), file));
+            if (rewrite.operation() == Rewrite.Operation.UNDO) {
+                released.removeIf(file -> files.containsKey(file.name()));
+            }
             generations.add(rewrite.generation());
             if (generations.size() > GENERATIONS_KEPT) {
                 generations.remove(0);
