@@ -34,6 +34,16 @@ public final class Conventions {
         return new Conventions(true);
     }
 
+    /** For another thread's part of the same pass. A value that would settle anything more has to wait. */
+    public Conventions settledSoFar() {
+        Conventions copy = bySample();
+        columns.forEach((path, column) -> {
+            copy.column(path).settled = column.settled;
+            copy.column(path).warned = column.warned;
+        });
+        return copy;
+    }
+
     /** Whether a table's property is one that {@link #settle} made. */
     public static boolean owns(String property) {
         return property.startsWith(PROPERTY);
@@ -93,6 +103,14 @@ public final class Conventions {
         private @Nullable Convention settled;
         private boolean met;
         private boolean sampled;
+        private boolean warned;
+
+        /** True only the first time. */
+        public boolean takeWarning() {
+            boolean first = !warned;
+            warned = true;
+            return first;
+        }
 
         public @Nullable Convention settled() {
             return settled;

@@ -2,6 +2,7 @@ package dev.weir.load;
 
 import dev.weir.base.WeirException;
 import dev.weir.columnar.type.StructType;
+import dev.weir.formats.Conventions;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.Payload;
 import dev.weir.formats.RecordFormat;
@@ -33,7 +34,7 @@ record AvroSource(Path local, Path schemaFile, FieldRules rules, DoubleConsumer 
     @Override
     public void read(StructType columns, RowSource.Sink sink) throws IOException {
         try (DataFileReader<Object> reader = open()) {
-            RecordRows rows = new RecordRows(format(reader), columns, sink, "record");
+            RecordRows rows = new RecordRows(format(reader), columns, Conventions.byFirstValue(), "record");
             long number = 0;
             long size = Files.size(local);
             while (reader.hasNext()) {
@@ -47,16 +48,18 @@ record AvroSource(Path local, Path schemaFile, FieldRules rules, DoubleConsumer 
                 for (long i = 0; i < count; i++) {
                     int start = bytes.length - in.available();
                     GenericDatumReader.skip(reader.getSchema(), decoder);
-                    rows.add(
+                    rows.fillNext(
                             Payload.of(ByteBuffer.wrap(bytes, start, bytes.length - in.available() - start), Map.of()),
                             ++number);
+                    rows.batch.size++;
+                    RowSource.flush(rows.batch, sink, false);
                 }
             }
             // The library takes a block that is cut short for the end of the file.
             if (reader.previousSync() != size) {
                 throw new WeirException("it is cut short after record " + number + "; copy it again");
             }
-            rows.finish();
+            RowSource.flush(rows.batch, sink, true);
         }
     }
 

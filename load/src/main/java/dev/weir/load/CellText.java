@@ -78,6 +78,11 @@ final class CellText {
         writer.validText(row, bytes, record.starts[field], record.ends[field]);
     }
 
+    /** Whether the user has said how numbers or dates are spelled. */
+    boolean hasFormats() {
+        return grouped != null || dates != null;
+    }
+
     /** False if {@link #number} would certainly leave it as it is. */
     boolean respellsNumber(byte[] bytes, int from, int to) {
         return grouped != null || (pointIsAmbiguous && to - from > 4 && bytes[to - 4] == '.');

@@ -36,7 +36,7 @@ final class ColumnGuess {
     private static final Pattern NOTE = Pattern.compile("(?i)(grand |sub)?totals?:?|sum|n/?a|null|#[a-z/0]+[!?]?");
 
     /** So few values that are not numbers, among many that are, are likelier mistakes than codes. */
-    private static final int MAX_STRAYS = 10;
+    static final int MAX_STRAYS = 10;
 
     private static final int MAX_SEEN_TIMES = 4096;
 
@@ -82,6 +82,16 @@ final class ColumnGuess {
                 && (cells.respellsTime(bytes, from, to) || !times.addIfTime(bytes, from, to))) {
             addTime(new String(bytes, from, to - from, UTF_8));
         }
+    }
+
+    /** Counts values that are spelled like more than {@link #MAX_STRAYS} that it has seen. */
+    void addRepeats(long values) {
+        count += values;
+    }
+
+    /** Whether it is text, whatever else it is shown. */
+    boolean isSettled() {
+        return !booleans && strays > MAX_STRAYS && isText();
     }
 
     private void addNumber(String value) {

@@ -38,12 +38,25 @@ final class CsvRecord {
         this.delimiter = String.valueOf(delimiter).getBytes(UTF_8);
     }
 
-    /** Returns false at the end. */
-    boolean next() throws IOException {
+    /** For another part of the same file. */
+    CsvRecord(TextWindow in, CsvRecord first) {
+        this.in = in;
+        this.delimiter = first.delimiter;
+        this.spacedDelimiter = first.spacedDelimiter;
+    }
+
+    /** Moves the window past the record in hand, if any, whose fields are then gone. */
+    void pass() throws IOException {
         if (length != INCOMPLETE) {
             in.line += innerLines;
             in.endLine(length);
+            length = INCOMPLETE;
         }
+    }
+
+    /** Returns false at the end. */
+    boolean next() throws IOException {
+        pass();
         if (in.peek(0) < 0) {
             return false;
         }
@@ -56,8 +69,8 @@ final class CsvRecord {
         if (!Utf8.isValid(bytes, in.at, end)) {
             throw new CharacterCodingException();
         }
-        for (int i = escaped.nextSetBit(0); i >= 0; i = escaped.nextSetBit(i + 1)) {
-            unescape(i);
+        if (!escaped.isEmpty()) {
+            unescape(end);
         }
         return true;
     }
@@ -143,12 +156,21 @@ final class CsvRecord {
                 : Arrays.equals(bytes, at, Math.min(in.limit, at + delimiter.length), delimiter, 0, delimiter.length);
     }
 
-    private void unescape(int field) {
-        int to = starts[field];
-        for (int at = to; at < ends[field]; at += bytes[at] == '"' ? 2 : 1) {
-            bytes[to++] = bytes[at];
+    /** Works on a copy, since the window's text may be read again. */
+    private void unescape(int end) {
+        bytes = Arrays.copyOfRange(bytes, in.at, end + 1);
+        for (int field = 0; field < size; field++) {
+            starts[field] -= in.at;
+            ends[field] -= in.at;
+            if (escaped.get(field)) {
+                int to = starts[field];
+                for (int at = to; at < ends[field]; at++) {
+                    bytes[to++] = bytes[at];
+                    at += bytes[at] == '"' ? 1 : 0;
+                }
+                ends[field] = to;
+            }
         }
-        ends[field] = to;
     }
 
     private static boolean isSpace(byte b) {

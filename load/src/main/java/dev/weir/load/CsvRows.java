@@ -53,6 +53,17 @@ final class CsvRows {
                 .toArray();
         addNames(cells);
         record.learnSpacing();
+        record.pass();
+    }
+
+    /** For a part of the file whose header the other has read. */
+    CsvRows(TextWindow in, CsvRows first) {
+        record = new CsvRecord(in, first.record);
+        delimiter = first.delimiter;
+        names.addAll(first.names);
+        nullText = first.nullText;
+        header = first.header;
+        fields = first.fields;
     }
 
     /** The first line that has any text, which stays unread. */

@@ -1,23 +1,25 @@
 package dev.weir.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Conventions;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.value.LeafWriter;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** CSV with a header. */
-record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules, DayOrders orders) implements RowSource {
+record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules, DayOrders orders, int threads)
+        implements RowSource {
     /** Shows the values of at most so many rows to the guesses for their columns, and returns whether that was all. */
     boolean guess(Map<String, ColumnGuess> guesses, long maxRows) throws IOException {
         try (TextWindow in = new TextWindow(file, options.encoding())) {
@@ -25,7 +27,7 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules, 
             Guessing guessing = new Guessing(rows, guesses);
             long count = 0;
             for (; count < maxRows && rows.next(); count++) {
-                guessing.addRow();
+                guessing.addRow(rows);
             }
             guessing.finish();
             return count < maxRows;
@@ -54,38 +56,81 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules, 
 
     /** @param guesses if not null, they are shown every value too */
     void read(StructType columns, RowSource.Sink sink, @Nullable Map<String, ColumnGuess> guesses) throws IOException {
-        Batch batch = new Batch(columns);
         try (TextWindow in = new TextWindow(file, options.encoding())) {
-            CsvRows rows = new CsvRows(in, options);
-            LeafVector[] vectors =
-                    rows.names.stream().map(name -> vector(batch, name)).toArray(LeafVector[]::new);
-            LeafWriter[] writers = new LeafWriter[vectors.length];
-            Arrays.setAll(writers, i -> new LeafWriter(vectors[i], rows.names.get(i), rules));
-            CellText[] cells =
-                    rows.names.stream().map(name -> cells(rows, name)).toArray(CellText[]::new);
-            Guessing guessing = guesses == null ? null : new Guessing(rows, guesses);
-            while (rows.next()) {
-                if (guessing != null) {
-                    guessing.addRow();
-                }
-                try {
-                    for (int i = 0; i < writers.length; i++) {
-                        int field = rows.field(i);
-                        if (field >= 0) {
-                            cells[i].write(rows.record, field, vectors[i].type, writers[i], batch.size);
-                        }
-                    }
-                } catch (BadRecordException e) {
-                    throw new WeirException("line " + rows.record.line + ": " + e.getMessage() + CellText.HINT, e);
-                }
-                batch.size++;
-                RowSource.flush(batch, sink, false);
-            }
+            CsvRows header = new CsvRows(in, options);
+            Guessing guessing = guesses == null ? null : new Guessing(header, guesses);
+            new ParallelText(
+                            in,
+                            (text, conventions) ->
+                                    new Parser(new CsvRows(text, header), columns, conventions, guessing),
+                            sink)
+                    .run(threads);
             if (guessing != null) {
                 guessing.finish();
             }
         }
-        RowSource.flush(batch, sink, true);
+    }
+
+    private final class Parser implements RowParser {
+        private final CsvRows rows;
+        private final Batch batch;
+        private final CsvColumn[] columns;
+        private final @Nullable Guessing guessing;
+
+        /** Whether it starts with the file's first row, which is before there are other parsers. */
+        private boolean atFirstRow;
+
+        Parser(CsvRows rows, StructType table, Conventions conventions, @Nullable Guessing guessing) {
+            this.rows = rows;
+            this.batch = new Batch(table);
+            this.columns = new CsvColumn[rows.names.size()];
+            this.guessing = guessing;
+            this.atFirstRow = guessing != null && guessing.firstRow.isEmpty();
+            for (int i = 0; i < columns.length; i++) {
+                String name = rows.names.get(i);
+                LeafVector vector = vector(batch, name);
+                columns[i] = new CsvColumn(
+                        vector,
+                        new LeafWriter(vector, name, rules, conventions, true),
+                        cells(rows, name),
+                        guessing == null ? null : guessing.guesses[i]);
+            }
+        }
+
+        @Override
+        public Batch batch() {
+            return batch;
+        }
+
+        @Override
+        public boolean readRow() throws IOException {
+            if (!rows.next()) {
+                return false;
+            }
+            if (atFirstRow) {
+                requireNonNull(guessing).keepFirstRow(rows);
+            }
+            try {
+                for (int i = 0; i < columns.length; i++) {
+                    int field = rows.field(i);
+                    if (field >= 0) {
+                        columns[i].write(rows.record, field, batch.size, !atFirstRow);
+                    }
+                }
+            } catch (BadRecordException e) {
+                throw new WeirException("line " + rows.record.line + ": " + e.getMessage() + CellText.HINT, e);
+            }
+            atFirstRow = false;
+            rows.record.pass();
+            return true;
+        }
+
+        @Override
+        public void beforeHandOver() {
+            for (CsvColumn column : columns) {
+                column.show();
+            }
+        }
     }
 
     private static LeafVector vector(Batch batch, String name) {
@@ -105,25 +150,30 @@ record CsvSource(Sources.Found file, LoadOptions.Csv options, FieldRules rules, 
 
     /** One file's rows on their way to the guesses, which are in the order that columns first appear. */
     private final class Guessing {
-        private final CsvRows rows;
         private final ColumnGuess[] guesses;
         private final List<String> firstRow = new ArrayList<>();
 
         Guessing(CsvRows rows, Map<String, ColumnGuess> all) {
-            this.rows = rows;
             this.guesses = rows.names.stream()
                     .map(name -> all.computeIfAbsent(name, key -> new ColumnGuess(key, cells(rows, key), rules)))
                     .toArray(ColumnGuess[]::new);
         }
 
-        void addRow() {
+        void keepFirstRow(CsvRows rows) {
+            for (int i = 0; i < guesses.length; i++) {
+                firstRow.add(rows.field(i) < 0 ? "" : rows.record.text(rows.field(i)));
+            }
+        }
+
+        void addRow(CsvRows rows) {
+            if (firstRow.isEmpty()) {
+                keepFirstRow(rows);
+                return;
+            }
             CsvRecord record = rows.record;
-            boolean first = firstRow.isEmpty();
             for (int i = 0; i < guesses.length; i++) {
                 int field = rows.field(i);
-                if (first) {
-                    firstRow.add(field < 0 ? "" : record.text(field));
-                } else if (field >= 0) {
+                if (field >= 0) {
                     int from = record.trimmedStart(field);
                     guesses[i].add(record.bytes, from, record.trimmedEnd(field, from));
                 }

@@ -50,16 +50,20 @@ final class DayOrders {
                 || number(date, 1) == number(date, 3)) {
             return text;
         }
-        if (!searched) {
-            search.run();
-            searched = true;
-        }
+        searchOnce();
         if (dayFirst.contains(column) == monthFirst.contains(column)) {
             return text;
         }
         int day = dayFirst.contains(column) ? 1 : 3;
         return date.group(4) + "-" + padded(date.group(4 - day)) + "-" + padded(date.group(day))
                 + requireNonNullElse(date.group(5), "");
+    }
+
+    private synchronized void searchOnce() {
+        if (!searched) {
+            search.run();
+            searched = true;
+        }
     }
 
     private static int number(Matcher date, int group) {

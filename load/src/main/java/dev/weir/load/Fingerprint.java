@@ -4,15 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.table.store.Stores;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +19,17 @@ import org.jspecify.annotations.Nullable;
 record Fingerprint(String place, long bytes, String content) {
     private static final int HASH_DIGITS = 16;
 
-    static Fingerprint of(Sources.Found file, Map<String, @Nullable String> partition) throws IOException {
+    static String placeOf(Sources.Found file, Map<String, @Nullable String> partition) throws IOException {
         String path =
                 Stores.isLocal(file.path()) ? Path.of(file.path()).toRealPath().toString() : file.path();
+        return hash(path + "\n" + new TreeMap<>(partition));
+    }
+
+    static Fingerprint of(String place, Sources.Found file) throws IOException {
         return new Fingerprint(
-                hash(path + "\n" + new TreeMap<>(partition)),
+                place,
                 file.bytes(),
-                hasEtag(file) ? hash(file.info().stamp()) : checksum(file, file.bytes()));
+                hasEtag(file) ? hash(file.info().stamp()) : file.content().checksum());
     }
 
     static Fingerprint parse(String text) {
@@ -40,7 +39,10 @@ record Fingerprint(String place, long bytes, String content) {
 
     /** Whether the file is what this was, with more after it. An object on S3 is only ever replaced. */
     boolean isStartOf(Sources.Found file) throws IOException {
-        return bytes > 0 && bytes < file.bytes() && !hasEtag(file) && content.equals(checksum(file, bytes));
+        return bytes > 0
+                && bytes < file.bytes()
+                && !hasEtag(file)
+                && content.equals(new SummedFile(() -> file.store().open(file.path()), bytes).checksum());
     }
 
     private static boolean hasEtag(Sources.Found file) {
@@ -52,15 +54,6 @@ record Fingerprint(String place, long bytes, String content) {
                 .toString()
                 .replace("-", "")
                 .substring(0, HASH_DIGITS);
-    }
-
-    private static String checksum(Sources.Found file, long bytes) throws IOException {
-        CRC32C crc = new CRC32C();
-        try (InputStream in =
-                new CheckedInputStream(file.store().open(file.path()).newStream(), crc)) {
-            IOUtils.copyLarge(in, OutputStream.nullOutputStream(), 0, bytes, new byte[1 << 16]);
-        }
-        return Long.toHexString(crc.getValue());
     }
 
     @Override

@@ -18,7 +18,7 @@ final class JsonRecords implements Payload {
     }
 
     private final TextWindow in;
-    private final boolean oneALine;
+    final boolean oneALine;
     private Place place = Place.OUTSIDE;
     private int length;
     private int innerLines;
@@ -29,17 +29,29 @@ final class JsonRecords implements Payload {
         oneALine = skipSpace() == '{' && !spansLines();
     }
 
+    /** For a part of the file whose start the other has seen. */
+    JsonRecords(TextWindow in, JsonRecords first) {
+        this.in = in;
+        oneALine = first.oneALine;
+    }
+
     /** Whether the first line leaves its object open, as an indented document's does. */
     private boolean spansLines() throws IOException {
         int bytes = in.lineLength();
         return new String(in.bytes, in.at, bytes, UTF_8).stripTrailing().matches("(?s).*[{\\[,]");
     }
 
-    /** Returns false at the end. */
-    boolean next() throws IOException {
+    /** Moves the window past the record in hand, if any. */
+    void pass() {
         in.at += length;
         in.line += innerLines;
+        length = 0;
         innerLines = 0;
+    }
+
+    /** Returns false at the end. */
+    boolean next() throws IOException {
+        pass();
         int first = oneALine ? skipSpace() : skipPunctuation();
         length = first < 0 ? 0 : oneALine ? in.lineLength() : objectLength();
         return first >= 0;

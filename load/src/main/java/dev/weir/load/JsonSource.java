@@ -2,6 +2,7 @@ package dev.weir.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.Payload;
@@ -14,16 +15,37 @@ import java.util.List;
 import java.util.Set;
 
 /** JSON objects: one a line, or in an array, or each over several lines. */
-record JsonSource(Sources.Found file, FieldRules rules) implements RowSource {
+record JsonSource(Sources.Found file, FieldRules rules, int threads) implements RowSource {
     @Override
     public void read(StructType columns, RowSource.Sink sink) throws IOException {
-        RecordRows rows = new RecordRows(JsonFormat.of(rules), columns, sink, "line");
         try (TextWindow in = new TextWindow(file, UTF_8)) {
-            for (JsonRecords records = new JsonRecords(in); records.next(); ) {
-                rows.add(records, in.line);
-            }
+            JsonRecords start = new JsonRecords(in);
+            new ParallelText(
+                            in,
+                            (text, conventions) -> new Parser(
+                                    text,
+                                    new JsonRecords(text, start),
+                                    new RecordRows(JsonFormat.of(rules), columns, conventions, "line")),
+                            sink)
+                    .run(start.oneALine ? threads : 1);
         }
-        rows.finish();
+    }
+
+    private record Parser(TextWindow in, JsonRecords records, RecordRows rows) implements RowParser {
+        @Override
+        public Batch batch() {
+            return rows.batch;
+        }
+
+        @Override
+        public boolean readRow() throws IOException {
+            if (!records.next()) {
+                return false;
+            }
+            rows.fillNext(records, in.line);
+            records.pass();
+            return true;
+        }
     }
 
     /** Finds the columns of many files. A column's type is settled by the first sample in which it has values. */

@@ -39,25 +39,25 @@ public final class Loader {
             throw new CommitRefusedException("the table was created meanwhile");
         }
         LoadedFiles loaded = new LoadedFiles(context.view(name));
-        List<Sources.Found> files = NewFiles.choose(context, loaded, paths, options, Map.of());
+        NewFiles files = new NewFiles(context, loaded, paths, options, Map.of());
         try (SourceSet sources =
-                new SourceSet(files, options, context.settings(name).timeZone(), context)) {
+                new SourceSet(files.files(), options, context.settings(name).timeZone(), context)) {
             ColumnFinder finder =
                     new ColumnFinder(sources, context.settings(name).columns());
             Function<StructType, TableDefinition> define = columns -> define(context, name, sources, columns, options);
             try {
-                return create(context, name, finder.fromSample(define), finder, loaded);
+                return create(context, name, finder.fromSample(define), files.notedAfter(finder::load), loaded);
             } catch (ColumnFinder.SampleMisled e) {
-                return create(context, name, define.apply(finder.fromAll()), finder, loaded);
+                return create(context, name, define.apply(finder.fromAll()), files.notedAfter(finder::load), loaded);
             }
         }
     }
 
     private static Report create(
-            WriteContext context, TableName name, TableDefinition definition, ColumnFinder finder, LoadedFiles loaded)
+            WriteContext context, TableName name, TableDefinition definition, Inserter.Rows rows, LoadedFiles loaded)
             throws IOException {
         return new Inserter(context, NewTable.place(context, name, definition), NAME, loaded)
-                .overwrite(finder::load, definition);
+                .overwrite(rows, definition);
     }
 
     private static TableDefinition define(
@@ -99,15 +99,15 @@ public final class Loader {
                     + "; leave --partition-by out, or load into a new table");
         }
         LoadedFiles loaded = new LoadedFiles(view);
-        List<Sources.Found> files = NewFiles.choose(context, loaded, paths, options, partition);
+        NewFiles files = new NewFiles(context, loaded, paths, options, partition);
         try (SourceSet sources = new SourceSet(
-                files, options, context.settings(view.table().name()).timeZone(), context)) {
-            Inserter.Rows rows = router -> {
+                files.files(), options, context.settings(view.table().name()).timeZone(), context)) {
+            Inserter.Rows rows = files.notedAfter(router -> {
                 sources.readInto(router, partition, null);
                 if (!partition.isEmpty()) {
                     sources.requireOnly(router, partition);
                 }
-            };
+            });
             Inserter inserter = new Inserter(context, view, NAME, loaded);
             return options.overwrite() ? inserter.overwrite(rows, null) : inserter.append(rows);
         }

@@ -2,11 +2,12 @@ package dev.weir.load;
 
 import dev.weir.base.Text;
 import dev.weir.base.WeirException;
+import dev.weir.table.change.Inserter;
 import dev.weir.table.change.LoadedFiles;
 import dev.weir.table.change.WriteContext;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,9 +19,12 @@ import org.slf4j.LoggerFactory;
 final class NewFiles {
     private static final Logger LOG = LoggerFactory.getLogger(NewFiles.class);
 
-    private NewFiles() {}
+    private final LoadedFiles loaded;
 
-    static List<Sources.Found> choose(
+    /** By {@linkplain Fingerprint#place place}. */
+    private final Map<String, Sources.Found> chosen = new LinkedHashMap<>();
+
+    NewFiles(
             WriteContext context,
             LoadedFiles loaded,
             List<String> paths,
@@ -28,19 +32,16 @@ final class NewFiles {
             Map<String, @Nullable String> partition)
             throws IOException {
         boolean all = options.again() || options.overwrite();
-        Set<Fingerprint> seen = new HashSet<>();
-        List<Sources.Found> chosen = new ArrayList<>();
+        this.loaded = loaded;
         List<String> passed = new ArrayList<>();
         for (Sources.Found file : Sources.find(context.warehouse().stores(), paths)) {
             context.cancellation().check();
-            Fingerprint print = Fingerprint.of(file, partition);
-            Set<String> before = all ? Set.of() : loaded.startingWith(print.place());
-            if (before.contains(print.toString())) {
+            String place = Fingerprint.placeOf(file, partition);
+            Set<String> before = all ? Set.of() : loaded.startingWith(place);
+            if (!before.isEmpty() && before.contains(Fingerprint.of(place, file).toString())) {
                 passed.add(file.path());
-            } else if (seen.add(print)) {
+            } else if (chosen.putIfAbsent(place, file) == null) {
                 requireNotGrown(file, before);
-                loaded.add(print.toString());
-                chosen.add(file);
             }
         }
         if (!passed.isEmpty()) {
@@ -49,7 +50,20 @@ final class NewFiles {
                     Text.count(passed.size(), "file"),
                     passed.get(0));
         }
-        return chosen;
+    }
+
+    List<Sources.Found> files() {
+        return List.copyOf(chosen.values());
+    }
+
+    /** The files are noted after their rows, whose reading has given most of their checksums. */
+    Inserter.Rows notedAfter(Inserter.Rows rows) {
+        return router -> {
+            rows.writeTo(router);
+            for (Map.Entry<String, Sources.Found> file : chosen.entrySet()) {
+                loaded.add(Fingerprint.of(file.getKey(), file.getValue()).toString());
+            }
+        };
     }
 
     private static void requireNotGrown(Sources.Found file, Set<String> before) throws IOException {

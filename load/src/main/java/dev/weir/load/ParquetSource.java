@@ -14,7 +14,7 @@ import java.util.Map;
 record ParquetSource(Sources.Found file) implements RowSource.Typed {
     @Override
     public StructType columns() throws IOException {
-        try (ParquetFile parquet = ParquetFile.openFooter(file.store().open(file.path()), file.path())) {
+        try (ParquetFile parquet = ParquetFile.openFooter(file.content(), file.path())) {
             return new StructType(parquet.columns().fields().stream()
                     .map(field -> new Field(ColumnNames.legal(field.name()), field.type(), field.name()))
                     .toList());
@@ -23,7 +23,7 @@ record ParquetSource(Sources.Found file) implements RowSource.Typed {
 
     /** Adds the file to an unpartitioned table with these columns, or returns false if it spells a name otherwise. */
     boolean spliceInto(RowRouter router, StructType columns) throws IOException {
-        try (ParquetFile parquet = ParquetFile.open(file.store().open(file.path()), file.path())) {
+        try (ParquetFile parquet = ParquetFile.open(file.content(), file.path())) {
             if (!columns.names().containsAll(parquet.fileColumns().fields().keySet())) {
                 return false;
             }
@@ -36,7 +36,7 @@ record ParquetSource(Sources.Found file) implements RowSource.Typed {
 
     @Override
     public void read(StructType columns, RowSource.Sink sink) throws IOException {
-        try (ParquetFile parquet = ParquetFile.open(file.store().open(file.path()), file.path())) {
+        try (ParquetFile parquet = ParquetFile.open(file.content(), file.path())) {
             Map<String, String> spelling = new HashMap<>();
             parquet.fileColumns()
                     .fields()

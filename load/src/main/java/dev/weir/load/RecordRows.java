@@ -7,6 +7,7 @@ import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Conventions;
 import dev.weir.formats.Payload;
 import dev.weir.formats.RecordDecoder;
 import dev.weir.formats.RecordFormat;
@@ -16,22 +17,22 @@ import java.util.Set;
 
 /** Decodes records into batches. One that a topic would set aside as a dead letter ends the load. */
 final class RecordRows {
+    final Batch batch;
+
     private final RecordFormat format;
-    private final Batch batch;
     private final RecordDecoder decoder;
-    private final RowSource.Sink sink;
     private final String unit;
 
     /** @param unit what messages call a record */
-    RecordRows(RecordFormat format, StructType columns, RowSource.Sink sink, String unit) {
+    RecordRows(RecordFormat format, StructType columns, Conventions conventions, String unit) {
         this.format = format;
         this.batch = new Batch(columns);
-        this.decoder = format.decoder(batch);
-        this.sink = sink;
+        this.decoder = format.decoder(batch, conventions);
         this.unit = unit;
     }
 
-    void add(Payload record, long number) throws IOException {
+    /** Fills the row after the batch's last. */
+    void fillNext(Payload record, long number) throws IOException {
         try {
             if (!decoder.decode(record, batch.size)) {
                 StructType needed = format.widen(batch.columns, Set.of(), List.of(record));
@@ -44,11 +45,5 @@ final class RecordRows {
         } catch (BadRecordException e) {
             throw new WeirException(unit + " " + number + ": " + e.getMessage(), e);
         }
-        batch.size++;
-        RowSource.flush(batch, sink, false);
-    }
-
-    void finish() throws IOException {
-        RowSource.flush(batch, sink, true);
     }
 }

@@ -68,8 +68,8 @@ final class SourceSet implements Closeable {
                         case PARQUET -> new ParquetSource(file);
                         case ORC -> new OrcSource(local(file), rules, file.reached());
                         case AVRO -> new AvroSource(local(file), scratchFile(), rules, file.reached());
-                        case JSON -> new JsonSource(file, rules);
-                        case CSV -> new CsvSource(file, options.csv(), rules, orders);
+                        case JSON -> new JsonSource(file, rules, context.threads());
+                        case CSV -> new CsvSource(file, options.csv(), rules, orders, context.threads());
                     });
         }
     }
@@ -79,7 +79,7 @@ final class SourceSet implements Closeable {
             return Path.of(file.path());
         }
         Path copy = scratchFile();
-        try (InputStream in = file.store().open(file.path()).newStream();
+        try (InputStream in = file.content().newStream();
                 OutputStream out = Scratch.append(copy)) {
             in.transferTo(out);
         }

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the files that paths, directories and globs name, on any store. */
 final class Sources {
     private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+    private static final Pattern HIDDEN = Pattern.compile("[._].*|.*_\\$folder\\$");
+    private static final Pattern KEY_DIRECTORY = Pattern.compile("/([^/=]+)=[^/]*(?=/)");
     private static final int MAX_DEPTH = 64;
 
     /**
@@ -42,11 +44,12 @@ final class Sources {
             Store store,
             String path,
             FileInfo info,
+            SummedFile content,
             Map<String, @Nullable String> directories,
             Set<String> discovered,
             DoubleConsumer reached) {
         Found watchedBy(DoubleConsumer watcher) {
-            return new Found(store, path, info, directories, discovered, watcher);
+            return new Found(store, path, info, content, directories, discovered, watcher);
         }
 
         long bytes() {
@@ -59,7 +62,7 @@ final class Sources {
 
         /** Unzipped, if its name says so. */
         InputStream open() throws IOException {
-            SeekableInputStream stored = store.open(path).newStream();
+            SeekableInputStream stored = content.newStream();
             InputStream in = new org.apache.commons.io.input.ProxyInputStream(stored) {
                 @Override
                 protected void afterRead(int count) throws IOException {
@@ -130,7 +133,7 @@ final class Sources {
             throw new WeirException(other + ", with an engine that reads its log");
         }
         for (FileInfo child : children) {
-            boolean hidden = child.name().matches("[._].*|.*_\\$folder\\$")
+            boolean hidden = HIDDEN.matcher(child.name()).matches()
                     || (child.isDirectory() && child.name().endsWith(Layout.WORK_SUFFIX));
             if (!hidden && (anyDepth || matches(globs.get(0), child.name()))) {
                 visit(path + "/" + child.name(), child, anyDepth ? globs : globs.subList(1, globs.size()), depth + 1);
@@ -150,7 +153,7 @@ final class Sources {
     private Found describe(String path, FileInfo info) {
         Map<String, @Nullable String> values = new LinkedHashMap<>();
         Set<String> discovered = new HashSet<>();
-        for (Matcher directory = Pattern.compile("/([^/=]+)=[^/]*(?=/)").matcher(path); directory.find(); ) {
+        for (Matcher directory = KEY_DIRECTORY.matcher(path); directory.find(); ) {
             String segment = directory.group().substring(1);
             boolean listed = directory.start() >= root.length();
             if (listed || typed.contains(segment)) {
@@ -161,6 +164,13 @@ final class Sources {
                 }
             }
         }
-        return new Found(store, path, info, values, discovered, share -> {});
+        return new Found(
+                store,
+                path,
+                info,
+                new SummedFile(() -> store.open(path), info.bytes()),
+                values,
+                discovered,
+                share -> {});
     }
 }

@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.testkit.DuckDb;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,6 +113,55 @@ class TextLoadTest extends LoadFixture {
         assertThat(rows("*")).isEqualTo(expected);
     }
 
+    /** Rows change length, so that blocks overflow their batches, and some have a line feed at which a block is cut. */
+    @ParameterizedTest
+    @ValueSource(strings = {"csv", "jsonl"})
+    void aLongFileKeepsItsOrderItsLinesAndItsFirstEpochUnit(String format) throws IOException {
+        create("id:bigint,note:string,at:timestamp");
+        boolean csv = format.equals("csv");
+        StringBuilder text = new StringBuilder(csv ? "id,note,at\r\n" : "");
+        List<String> expected = new ArrayList<>();
+        for (int id = 0; id < 90_000; id++) {
+            String note = id / 20_000 == 1 ? "x".repeat(90) : id / 10_000 == 5 ? "a\"\n" + id + ",b," : "n";
+            Long at = id < 70_000 ? null : 1_700_000_000_000L + id;
+            text.append(
+                    csv
+                            ? id + ",\"" + note.replace("\"", "\"\"") + "\"," + requireNonNullElse(at, "") + "\r\n"
+                            : "{\"id\":" + id + ",\"note\":\""
+                                    + note.replace("\"", "\\\"").replace("\n", "\\n") + "\",\"at\":" + at + "}\n");
+            expected.add(id + "|" + note + "|" + requireNonNullElse(at, 0));
+        }
+        String inSeconds = csv ? "1,n,1700000000\r\n" : "{\"at\":1700000000}\n";
+        write("a." + format, text + inSeconds.repeat(20_000));
+        assertThatThrownBy(() -> load("a." + format)).hasMessageContaining("line " + (csv ? 100_002 : 90_001) + ":");
+        write("a." + format, text.toString().strip());
+        load("a." + format);
+        assertThat(rows("id, note, coalesce(epoch_ms(\"at\"), 0)")).isEqualTo(expected);
+    }
+
+    @Test
+    void plainNumbersAreReadAsAnotherReaderReadsThem() throws IOException {
+        create("small:smallint,big:bigint,exact:decimal(12,4),near:double");
+        Random random = new Random(1);
+        StringBuilder text =
+                new StringBuilder("small,big,exact,near\n-32768,-0,-0.0,-0.0\n32767,1.0,99999999.9999,0.1\n");
+        for (int row = 0; row < 20_000; row++) {
+            long wide = random.nextLong() >> random.nextInt(64);
+            text.append((short) wide + "," + wide + ","
+                    + BigDecimal.valueOf(wide % 100_000_000, random.nextInt(5)).toPlainString() + ","
+                    + BigDecimal.valueOf(wide >> 11, random.nextInt(18)).toPlainString() + "\n");
+        }
+        String file = DuckDb.literal(write("a.csv", text.toString()));
+        load("a.csv");
+        assertThat(rows("*"))
+                .isEqualTo(DUCK.rows(
+                        "FROM read_csv(" + file + ", types = ['SMALLINT', 'BIGINT', 'DECIMAL(12,4)', 'DOUBLE'])"));
+        for (String misfit : List.of("32768,1,1,1", "1,1.5,1,1", "1,1,100000000,1", "1,1,0.00001,1")) {
+            write("b.csv", "small,big,exact,near\n" + misfit);
+            assertThatThrownBy(() -> load("b.csv")).hasMessageContaining("does not fit");
+        }
+    }
+
     @Test
     void aMessageCountsTheLinesWithinQuotes() throws IOException {
         write("a.csv", "\r\na,b\r\n1,\"x\r\ny\"\r\n2,\"z\"!\r\n");
@@ -122,6 +173,7 @@ class TextLoadTest extends LoadFixture {
         "7, , n bigint; late string, 1",
         "0.5, , n double; late string, 2",
         "x7, , n string; late string, 2",
+        "007, , n string; late string, 2",
         "7, 8, n bigint; late bigint, 2"
     })
     void textIsLoadedOnceUnlessALateValueChangesAType(String n, String late, String columns, int loads)

@@ -48,7 +48,6 @@ final class TimeReader {
     private final Conventions.Column convention;
     private final IsoTime iso = new IsoTime();
     private final Numeral numeral = new Numeral();
-    private boolean warnedOfNanos;
 
     TimeReader(String path, boolean date, FieldRules rules, Conventions conventions) {
         this.path = path;
@@ -222,8 +221,7 @@ final class TimeReader {
     }
 
     private void warnOfNanos() {
-        if (!warnedOfNanos) {
-            warnedOfNanos = true;
+        if (convention.takeWarning()) {
             LoggerFactory.getLogger(TimeReader.class)
                     .warn(
                             "{} has times finer than a microsecond, and a timestamp keeps six decimals;"
