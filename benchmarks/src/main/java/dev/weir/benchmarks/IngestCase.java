@@ -168,8 +168,11 @@ record IngestCase(String name, Function<Double, Workload> workload, Wire wire, S
                     () -> Bench.java(
                             Loop.class, properties, topic, schemaFile, wire.format(), grain, bench.fresh("loop"))));
         }
-        if (peers == Suite.Peers.ALL && (name.equals("avro") || name.equals("json"))) {
+        if (name.equals("avro") || name.equals("json")) {
             for (String peer : List.of("Flink", "Spark", "Iceberg")) {
+                if (peers != Suite.Peers.ALL && !peers.name().equalsIgnoreCase(peer)) {
+                    continue;
+                }
                 String rig = peer.toLowerCase(Locale.ROOT) + "-ingest";
                 runs.add(bench.time(
                         peer.equals("Iceberg") ? "Iceberg Connect" : peer,

@@ -18,10 +18,10 @@ import dev.weir.sync.verify.Verdict;
 import dev.weir.sync.verify.Verifier;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Table;
+import dev.weir.table.TableView;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.ColumnSummary;
-import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.IcebergCatalog;
@@ -64,7 +64,7 @@ public final class CatalogSync implements Closeable {
         this.catalog = metastore == null ? null : new HiveCatalog(metastore, this::databaseLocation);
         this.rest = settings == null || metastore != null
                 ? null
-                : new RestCatalog(settings.uris().get(0), settings.properties());
+                : new RestCatalog(settings.uris().get(0), settings.properties(), warehouse.stores());
         this.timing = settings == null || metastore == null ? Timing.NO_METASTORE : Timing.of(settings.grace());
         this.meters = meters;
         this.service = new SyncService(warehouse, this::reconciler, meters);
@@ -194,7 +194,7 @@ public final class CatalogSync implements Closeable {
     public Totals attach(TableName name, @Nullable String location) throws IOException {
         Table table = new Attacher(warehouse, listedTables()).attach(name, location);
         pass(table);
-        return table.snapshot().totals();
+        return TableView.latest(table).totals();
     }
 
     public Verdict verify(Table table) throws IOException {
@@ -213,10 +213,7 @@ public final class CatalogSync implements Closeable {
             throw new WeirException(
                     table + " is a keyed table's change table, and stays a Hive table; convert the keyed table");
         }
-        if (definition.partitionBy().stream().anyMatch(key -> key.transform() == PartitionKey.Transform.BUCKET)) {
-            throw new WeirException(
-                    "Iceberg would put the rows of " + table + " in other buckets; land or copy them into a new table");
-        }
+
         definition.asIceberg().validate();
         table.requirePlain();
         HiveTable hive = hive(table);
@@ -240,14 +237,11 @@ public final class CatalogSync implements Closeable {
     public void putStatistics(Table table, Map<String, ColumnSummary> columns) throws IOException {
         if (metastore == null) {
             throw new WeirException(
-                    "statistics are kept in the metastore, and the config names none; set metastore.uri");
+                    "statistics are kept in the metastore, and the config names none; set metastore.uri to a Hive Metastore or to Glue");
         }
-        if (table.head().isIceberg()) {
-            throw new WeirException(
-                    table + " is an Iceberg table, whose statistics are in its manifests; there are none to compute");
-        }
+
         show(table);
-        new ColumnStatisticsWriter(metastore).put(table.name(), table.snapshot(), columns);
+        new ColumnStatisticsWriter(metastore).put(TableView.latest(table), columns);
     }
 
     private @Nullable ListedTables listedTables() {

@@ -13,6 +13,7 @@ import dev.weir.table.Warehouse;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.AnyFormatTable;
+import dev.weir.table.iceberg.IcebergCatalog;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Rewrite;
@@ -54,6 +55,7 @@ abstract class IcebergCatalogContract {
 
     final TableName name = new TableName("ice" + DATABASES.incrementAndGet(), "t");
     Environment environment = Environment.system();
+    Stores stores = Stores.of(Map.of());
     private final List<CatalogSync> opened = new ArrayList<>();
 
     abstract MetastoreSettings settings();
@@ -67,7 +69,7 @@ abstract class IcebergCatalogContract {
     }
 
     Warehouse warehouse() {
-        return new Warehouse(Stores.of(Map.of()), directory.toString(), environment);
+        return new Warehouse(stores, directory.toString(), environment);
     }
 
     /** As a new process would have it. */
@@ -86,16 +88,11 @@ abstract class IcebergCatalogContract {
     }
 
     TableOperations create() {
-        TableOperations operations = operations();
-        operations.commit(
-                null,
-                first(Map.of(
-                        "commit.retry.num-retries",
-                        "100",
-                        "commit.retry.min-wait-ms",
-                        "1",
-                        "commit.retry.max-wait-ms",
-                        "20")));
+        IcebergCatalog catalog = open(settings()).icebergCatalog();
+        TableOperations operations = catalog.operations(name, new InMemoryFileIO());
+        Map<String, String> retries = Map.of(
+                "commit.retry.num-retries", "100", "commit.retry.min-wait-ms", "1", "commit.retry.max-wait-ms", "20");
+        operations.commit(null, catalog.prepare(operations, first(retries), IcebergCatalog.Start.NEW_FILES));
         return operations;
     }
 
@@ -145,18 +142,20 @@ abstract class IcebergCatalogContract {
 
     @Test
     void aTableIsCreatedOnceAndDropped() throws IOException {
-        TableOperations late = operations();
+        IcebergCatalog catalog = open(settings()).icebergCatalog();
+        TableOperations late = catalog.operations(name, new InMemoryFileIO());
+        TableMetadata loser = catalog.prepare(late, first(Map.of()), IcebergCatalog.Start.NEW_FILES);
         assertThat(late.refresh()).isNull();
         TableOperations winner = create();
-        assertThatThrownBy(() -> late.commit(null, first(Map.of())))
+        assertThatThrownBy(() -> late.commit(null, loser))
                 .isInstanceOfAny(CommitFailedException.class, AlreadyExistsException.class);
         assertThat(late.refresh().uuid()).isEqualTo(winner.current().uuid());
 
         TableMetadata dropped = winner.current();
-        open(settings()).icebergCatalog().drop(name, dropped);
+        open(settings()).icebergCatalog().drop(name, dropped, false);
         assertThat(late.refresh()).isNull();
         String successor = create().current().uuid();
-        open(settings()).icebergCatalog().drop(name, dropped);
+        open(settings()).icebergCatalog().drop(name, dropped, false);
         assertThat(late.refresh().uuid()).isEqualTo(successor);
     }
 
@@ -187,8 +186,7 @@ abstract class IcebergCatalogContract {
         assertThat(operations().refresh()).isNull();
     }
 
-    private Warehouse bothFormats(CatalogSync sync) {
-        Stores stores = Stores.of(Map.of());
+    Warehouse bothFormats(CatalogSync sync) {
         return new Warehouse(
                 stores,
                 directory.toString(),
@@ -215,8 +213,8 @@ abstract class IcebergCatalogContract {
         assertThat(rows()).isEqualTo(2);
     }
 
-    @Test
-    void racingWritersLoseNoCommit() throws IOException {
+    /** For the servers that make a swap atomic. */
+    void checkRacingWritersLoseNoCommit() throws IOException {
         create();
         Parallel.forEach(List.of("a", "b", "c"), 3, writer -> {
             TableOperations operations = operations();

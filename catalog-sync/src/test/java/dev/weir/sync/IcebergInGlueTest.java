@@ -33,4 +33,9 @@ class IcebergInGlueTest extends IcebergCatalogContract {
     void onlyItsOwnHiveEntryIsReplaced() throws IOException {
         checkOnlyItsOwnHiveEntryIsReplaced();
     }
+
+    @Test
+    void racingWritersLoseNoCommit() throws IOException {
+        checkRacingWritersLoseNoCommit();
+    }
 }

@@ -54,4 +54,9 @@ class IcebergInMetastoreTest extends IcebergCatalogContract {
     void onlyItsOwnHiveEntryIsReplaced() throws IOException {
         checkOnlyItsOwnHiveEntryIsReplaced();
     }
+
+    @Test
+    void racingWritersLoseNoCommit() throws IOException {
+        checkRacingWritersLoseNoCommit();
+    }
 }

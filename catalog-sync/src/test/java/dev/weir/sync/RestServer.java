@@ -9,16 +9,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,18 +26,19 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
-import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.apache.iceberg.rest.CatalogHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties;
 import org.apache.iceberg.rest.RESTSerializers;
+import org.apache.iceberg.rest.credentials.ImmutableCredential;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
-import org.apache.iceberg.rest.requests.RegisterTableRequest;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.apache.iceberg.rest.responses.OAuthTokenResponse;
 
-/** Iceberg's own REST handlers on loopback, over its catalog and files in memory. */
+/** Iceberg's own REST handlers on loopback, over its catalog and files in memory. It has no {@code register}. */
 final class RestServer implements AutoCloseable {
     static final String TOKEN = "dummy-token";
     private static final Map<Class<?>, Integer> STATUS = Map.of(
@@ -54,6 +53,11 @@ final class RestServer implements AutoCloseable {
     volatile Predicate<String> admits = header -> true;
 
     volatile boolean losesNextAnswer;
+    volatile boolean stages = true;
+    volatile boolean purged;
+
+    /** The keys for a client that asks for them. */
+    volatile Supplier<Map<String, String>> vends = Map::of;
 
     private final ObjectMapper json = new ObjectMapper()
             .setVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
@@ -63,7 +67,7 @@ final class RestServer implements AutoCloseable {
 
     RestServer() throws IOException {
         RESTSerializers.registerAll(json);
-        catalog.initialize("rest", Map.of(CatalogProperties.WAREHOUSE_LOCATION, "/rest"));
+        catalog.initialize("rest", Map.of(CatalogProperties.WAREHOUSE_LOCATION, "s3://lake/rest"));
         server.createContext("/", this::serve);
         server.start();
     }
@@ -77,7 +81,8 @@ final class RestServer implements AutoCloseable {
             Object answer;
             int status = 200;
             try {
-                answer = answer(exchange, exchange.getRequestBody().readAllBytes());
+                answer = withKeys(
+                        exchange, answer(exchange, exchange.getRequestBody().readAllBytes()));
             } catch (RuntimeException e) {
                 status = STATUS.getOrDefault(e.getClass(), 500);
                 answer = ErrorResponse.builder()
@@ -118,27 +123,41 @@ final class RestServer implements AutoCloseable {
             case "POST /v1/namespaces" ->
                 CatalogHandlers.createNamespace(catalog, json.readValue(body, CreateNamespaceRequest.class));
             case "GET /v1/namespaces/*" -> CatalogHandlers.loadNamespace(catalog, namespace);
-            case "POST /v1/namespaces/*/register" ->
-                register(namespace, json.readValue(body, RegisterTableRequest.class));
+            case "POST /v1/namespaces/*/tables" -> create(namespace, json.readValue(body, CreateTableRequest.class));
             case "GET /v1/namespaces/*/tables/*" ->
                 CatalogHandlers.loadTable(catalog, table, RESTCatalogProperties.SnapshotMode.ALL);
             case "POST /v1/namespaces/*/tables/*" ->
                 CatalogHandlers.updateTable(catalog, table, json.readValue(body, UpdateTableRequest.class));
             case "DELETE /v1/namespaces/*/tables/*" -> {
                 CatalogHandlers.dropTable(catalog, table);
+                purged = String.valueOf(exchange.getRequestURI().getQuery()).contains("purgeRequested=true");
                 yield null;
             }
             default -> throw new UnsupportedOperationException(route);
         };
     }
 
-    /** A server reads the metadata file, which may lie on disk. */
-    private Object register(Namespace namespace, RegisterTableRequest request) throws IOException {
-        Path file = Path.of(Stores.normalize(request.metadataLocation()));
-        if (Files.exists(file)) {
-            new InMemoryFileIO().addFile(request.metadataLocation(), Files.readAllBytes(file));
+    private Object create(Namespace namespace, CreateTableRequest request) {
+        if (request.stageCreate() && !stages) {
+            throw new UnsupportedOperationException("stage-create");
         }
-        return CatalogHandlers.registerTable(catalog, namespace, request);
+        return request.stageCreate()
+                ? CatalogHandlers.stageTableCreate(catalog, namespace, request)
+                : CatalogHandlers.createTable(catalog, namespace, request);
+    }
+
+    private Object withKeys(HttpExchange exchange, Object answer) {
+        if (!(answer instanceof LoadTableResponse table)
+                || !exchange.getRequestHeaders().containsKey("X-Iceberg-Access-Delegation")) {
+            return answer;
+        }
+        return LoadTableResponse.builder()
+                .withTableMetadata(table.tableMetadata())
+                .addCredential(ImmutableCredential.builder()
+                        .prefix(table.tableMetadata().location())
+                        .config(vends.get())
+                        .build())
+                .build();
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.weir.base.Scratch;
 import dev.weir.cli.terminal.Logs;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.landing.Landing;
-import dev.weir.table.Table;
+import dev.weir.table.definition.TableName;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -49,7 +49,8 @@ public final class Warmup {
             Path file = Files.writeString(
                     directory.resolve("weir.yaml"),
                     "kafka: {bootstrap.servers: \"127.0.0.1:" + silent.getLocalPort()
-                            + "\"}\ntables:\n  t: {topic: t, format: json, columns: {id: bigint}, partition_by: {dt: day(ts)}}\n  a: {topic: a, format: avro, schema: a.avsc}");
+                            + "\"}\ntables:\n  t: {topic: t, format: json, columns: {id: bigint}, partition_by: {dt: day(ts)}}\n  i: {topic: i, format: json, table_format: iceberg, columns: {id: bigint}, partition_by: {dt: day(ts)}}"
+                            + "\n  a: {topic: a, format: avro, schema: a.avsc}");
             ingest(file);
             Files.writeString(file, "tables: {}");
             PrintWriter quiet = new PrintWriter(Writer.nullWriter(), true);
@@ -74,13 +75,13 @@ public final class Warmup {
             var unused = session.kafka().admin().describeTopics(List.of("t"));
             consumer.subscribe(List.of("t"));
             consumer.poll(Duration.ofMillis(50));
-            TableFeed feed = session.tables().feeds().get(0);
-            Table table = session.warehouse().table(feed.table().name());
+
             ByteBuffer record = ByteBuffer.wrap(
                     "{\"id\":1,\"x\":1.5,\"text\":\"a\",\"ts\":\"2024-01-01T00:00:00Z\"}".getBytes(UTF_8));
-            for (int offset = 0; offset < 2; offset++) {
+            for (int offset = 0; offset < 4; offset++) {
+                TableFeed feed = session.tables().requireFeed(TableName.parse(offset < 2 ? "t" : "i"));
                 Landing.commit(
-                        table,
+                        session.warehouse().table(feed.table().name()),
                         feed,
                         session.budget(),
                         List.of(new ConsumerRecord<>("t", 0, offset, null, record)),

@@ -5,9 +5,11 @@ import dev.weir.base.ServiceLoop;
 import dev.weir.base.WeirException;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
+import dev.weir.table.change.UnplacedFiles;
 import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.watch.Rota;
 import io.micrometer.core.instrument.Counter;
@@ -69,7 +71,7 @@ public final class Compactor {
             TableView view = TableView.latest(context.warehouse().table(name));
             // The merge looks after a change table.
             if (view.snapshot().head().exists() && !ChangeTable.is(view.definition())) {
-                new TablePass(context, view, options, outcomes::add).run();
+                new TablePass(context, placed(view, options), options, outcomes::add).run();
             }
         } catch (CancellationException e) {
             LOG.debug("{}: stopped", name);
@@ -82,6 +84,25 @@ public final class Compactor {
         return outcomes.stream()
                 .sorted(Comparator.comparing(Outcome::partition))
                 .toList();
+    }
+
+    /** Files under an earlier partition spec may be most of a table, so they stay unless all is asked for, or retention needs them. */
+    private TableView placed(TableView view, CompactOptions options) throws IOException {
+        TableName name = view.table().name();
+        if ((!options.includeBusy() && context.settings(name).retention() == null)
+                || !options.shard().owns(name, "")
+                || !view.definition().isIceberg()) {
+            return view;
+        }
+        try {
+            if (!new UnplacedFiles(context, view).place(view.files())) {
+                return view;
+            }
+            LOG.info("{}: the files of an earlier partition spec were moved to the present one", name);
+        } catch (CommitRefusedException e) {
+            LOG.debug("{}: {}", name, e.getMessage());
+        }
+        return TableView.latest(view.table());
     }
 
     private void count(Outcome outcome) {

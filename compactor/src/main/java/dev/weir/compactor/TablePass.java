@@ -74,6 +74,10 @@ final class TablePass {
             if (!options.shard().owns(name, partition.path())) {
                 continue;
             }
+            if (partition.files().values().stream()
+                    .anyMatch(file -> view.index().unplaced(file) != null)) {
+                continue;
+            }
             List<DataFile> inputs =
                     policy.inputs(List.copyOf(partition.files().values()), view.index(), options.includeBusy());
             boolean due = options.includeBusy() || policy.isDue(view.definition(), partition, now);

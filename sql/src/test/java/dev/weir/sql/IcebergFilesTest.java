@@ -104,6 +104,14 @@ class IcebergFilesTest {
                 .containsExactly(2L, 2L);
         String facts = "SELECT p, count(*), sum(id), count(nullif(a, 'a')) FROM t GROUP BY p ORDER BY p";
         List<String> expected = List.of("0|100|5149|1", "1|98|14601|0");
+        assertThat(sql("SHOW TABLE STATS t"))
+                .map(line -> line.split("\\|", -1)[1])
+                .containsExactly("100", "98", "198");
+        assertThat(bench.sync
+                        .verify(bench.warehouse.table(TableName.parse("t")))
+                        .totals()
+                        .rows())
+                .isEqualTo(198);
         assertThat(sql(facts)).isEqualTo(expected);
 
         sql("UPDATE t SET b = 'all' WHERE p = 1");
@@ -137,6 +145,7 @@ class IcebergFilesTest {
                         .build())
                 .commit();
         sql("INSERT INTO t (id, a, p) VALUES (2, 'again', 0)");
+        assertThat(sql("SHOW PARTITIONS t").get(0)).startsWith("p=0|100|");
         String query = "SELECT id, a FROM t WHERE id IN (1, 2, 5, 101) ORDER BY id";
         for (String statement :
                 List.of("SELECT 1", "DELETE FROM t WHERE id = 9", "ALTER TABLE t CHANGE id id BIGINT")) {
@@ -225,5 +234,36 @@ class IcebergFilesTest {
             }
         });
         assertThat(sql("SELECT count(*), max(a) FROM t")).containsExactly("197|axxx");
+    }
+
+    @Test
+    void filesOfAnEarlierSpecAreReadAndMoveOnlyWhenTheyMust() throws IOException {
+        sql(
+                "ALTER TABLE t ADD COLUMNS (ts TIMESTAMP); INSERT INTO t (id, a, p, ts) VALUES (200, 'x', 2, '2027-01-01'), (201, 'y', 2, '2027-01-02'); DELETE FROM t WHERE id = 0");
+        theirs.updateSpec()
+                .removeField("p")
+                .addField("a")
+                .addField("d", Expressions.day("ts"))
+                .commit();
+        sql("INSERT INTO t (id, a, p, ts) VALUES (202, 'x', 3, '2027-01-01')");
+        List<DataFile> before = bench.files("t");
+
+        String facts = "SELECT a, d, count(*), sum(p) FROM t GROUP BY a, d ORDER BY a";
+        assertThat(sql(facts)).containsExactly("a|NULL|199|100", "x|2027-01-01|2|5", "y|2027-01-02|1|2");
+        assertThat(sql("SELECT id FROM t WHERE d = '2027-01-01' AND a = 'x' ORDER BY 1"))
+                .containsExactly("200", "202");
+        assertThat(bench.files("t")).isEqualTo(before);
+
+        sql("UPDATE t SET p = 7 WHERE id = 201");
+        assertThat(tasks()).filteredOn(task -> task.file().specId() == 0).hasSize(2);
+        sql("ALTER TABLE t DROP PARTITION (a = 'x')");
+        assertThat(tasks())
+                .allMatch(task -> task.file().specId() == 1 && task.deletes().isEmpty());
+        assertThat(sql(facts)).containsExactly("a|NULL|199|100", "y|2027-01-02|1|7");
+
+        theirs.updateSpec().removeField("a").removeField("d").commit();
+        assertThat(sql("SELECT a, count(*) FROM t GROUP BY a ORDER BY a")).containsExactly("a|199", "y|1");
+        bench.compact();
+        assertThat(tasks()).singleElement().matches(task -> task.file().recordCount() == 200);
     }
 }

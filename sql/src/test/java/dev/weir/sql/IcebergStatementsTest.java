@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
+import dev.weir.load.LoadOptions;
+import dev.weir.load.Loader;
 import dev.weir.table.PendingAppend;
 import dev.weir.table.Table;
+import dev.weir.table.TableView;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
@@ -15,7 +18,9 @@ import dev.weir.table.ledger.DataFile;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,6 +33,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -160,6 +166,10 @@ class IcebergStatementsTest {
     }
 
     private void configure(String partition) {
+        configure(partition, null);
+    }
+
+    private void configure(String partition, Duration retention) {
         TableName name = TableName.parse("t");
         bench.settings.put(
                 name,
@@ -170,7 +180,7 @@ class IcebergStatementsTest {
                         ZoneOffset.UTC,
                         WriteOptions.DEFAULT,
                         List.of("id"),
-                        null,
+                        retention,
                         true));
     }
 
@@ -178,7 +188,6 @@ class IcebergStatementsTest {
         return bench.warehouse.table(TableName.parse("t"));
     }
 
-    /** The ids in the files that the library would read. */
     @Test
     void aRenamedColumnKeepsItsIdAndADroppedOneStaysGone() throws IOException {
         bench.sql("""
@@ -195,6 +204,70 @@ ALTER TABLE t ADD COLUMNS (id INT, s STRING); INSERT INTO t VALUES (2, [6], 3, '
         assertThat(schema.findField("n").fieldId()).isOne();
     }
 
+    @Test
+    void aConvertedTablesOldBucketsMisleadNoReader() throws IOException {
+        bench.sql(
+                "CREATE TABLE t (id INT) PARTITIONED BY (k = bucket(4, id), p STRING); INSERT INTO t (id, p) SELECT CAST(i AS INT), 'c' FROM range(12) r(i)");
+        long layout = table().head().layout();
+        bench.sync.convertToIceberg(table());
+        try (PendingAppend late = table().append(layout)) {
+            assertThatThrownBy(late::commit).isInstanceOf(CommitRefusedException.class);
+        }
+        String query = "SELECT id, k, p FROM t ORDER BY id";
+        List<String> rows = bench.sql(query);
+        for (int pass = 0; pass < 2; pass++) {
+            for (int id = 0; id < 12; id++) {
+                assertThat(planned(Expressions.and(Expressions.equal("id", id), Expressions.equal("p", "c"))))
+                        .contains("" + id);
+                assertThat(rows.get(id))
+                        .isEqualTo(id + "|"
+                                + Transforms.bucket(4)
+                                        .bind(Types.IntegerType.get())
+                                        .apply(id) + "|c");
+            }
+            bench.compact();
+            assertThat(bench.sql(query)).isEqualTo(rows);
+        }
+        assertThat(bench.sql("SHOW PARTITIONS t")).allMatch(line -> line.matches("k=\\d/p=c.*"));
+    }
+
+    @Test
+    void compactionSortsAndRetentionDropsOldDays() throws IOException {
+        configure("day(ts)", Duration.ofDays(30));
+        bench.sql(
+                "INSERT INTO t (id, ts) VALUES (3, '2200-01-01'), (1, '2200-01-01'), (9, '2001-01-01'); INSERT INTO t (id, ts) VALUES (2, '2200-01-01')");
+        bench.compact();
+
+        DataFile file = TableView.latest(table()).files().get(0);
+        assertThat(planned(Expressions.alwaysTrue())).containsExactly("1", "2", "3");
+        assertThat(bench.duck.rows("SELECT id FROM " + DuckDb.literal(file.name())))
+                .containsExactly("1", "2", "3");
+        assertThat(new HadoopTables(new Configuration())
+                        .load(table().location())
+                        .sortOrder()
+                        .fields())
+                .hasSize(1);
+        assertThat(bench.compact()).isEmpty();
+    }
+
+    @Test
+    void aLoadLandsOnceAndIsCounted() throws IOException {
+        configure("p");
+        Path csv = Files.writeString(root.resolve("rows.csv"), "id,p\n1,a\n2,b\n");
+        for (int run = 0; run < 2; run++) {
+            bench.session(false)
+                    .run(
+                            context -> Loader.load(
+                                    context, TableName.parse("t"), List.of(csv.toString()), LoadOptions.DEFAULT),
+                            new Bench.Lines());
+        }
+        bench.sql("COMPUTE STATS t");
+
+        assertThat(planned(Expressions.alwaysTrue())).containsExactly("1", "2");
+        assertThat(bench.statistics.get("p").distinct()).isEqualTo(2);
+    }
+
+    /** The ids in the files that the library would read. */
     private List<String> planned(Expression filter) throws IOException {
         List<String> ids = new ArrayList<>();
         try (CloseableIterable<FileScanTask> tasks = new HadoopTables(new Configuration())

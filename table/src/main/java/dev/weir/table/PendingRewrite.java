@@ -61,6 +61,9 @@ public interface PendingRewrite extends Change {
 
     /** Opens a file whose rows the rewrite will carry over. */
     default ParquetFile openInput(DataFile file) throws IOException {
+        if (base().index().unplaced(file) != null) {
+            throw new IllegalArgumentException(file.name() + " must first be placed");
+        }
         ParquetFile input = base().open(file);
         try {
             input.requireRewritableAs(base().definition().dataColumns());

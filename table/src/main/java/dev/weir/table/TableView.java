@@ -5,8 +5,10 @@ import dev.weir.columnar.read.ParquetFile;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Loaded;
+import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.Totals;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -95,5 +97,19 @@ public record TableView(
                             + ", which is gone: its history has expired, or another program has deleted it",
                     e);
         }
+    }
+
+    /** Their rows are {@linkplain FileIndex#countRows counted} without those that are marked as deleted. */
+    public Totals totals(List<Partition> partitions) throws IOException {
+        Totals listed = Totals.of(partitions);
+        long rows = 0;
+        for (Partition partition : partitions) {
+            rows += index().countRows(partition.files().values());
+        }
+        return new Totals(listed.partitions(), listed.files(), rows, listed.bytes());
+    }
+
+    public Totals totals() throws IOException {
+        return totals(snapshot.partitions());
     }
 }

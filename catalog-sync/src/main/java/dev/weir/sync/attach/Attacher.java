@@ -8,7 +8,6 @@ import dev.weir.sync.hive.ListedTables;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
-import dev.weir.table.adopt.OtherFormats;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
@@ -43,10 +42,7 @@ public record Attacher(Warehouse warehouse, @Nullable ListedTables metastore) {
                     : null;
         }
         String asked = Stores.normalize(given == null ? known.location() : given);
-        Unattached found = warehouse.tableAt(name, asked) instanceof AnyFormatTable table
-                        && (metastore != null || OtherFormats.isIceberg(table.store(), asked))
-                ? table.find()
-                : null;
+        Unattached found = warehouse.tableAt(name, asked) instanceof AnyFormatTable table ? table.find() : null;
         if (found == null) {
             return null;
         }
@@ -55,7 +51,7 @@ public record Attacher(Warehouse warehouse, @Nullable ListedTables metastore) {
                     name + " is at " + found.location() + "; leave out --location, or choose another name");
         }
         warehouse.requireNoOverlap(found.location());
-        Table table = warehouse.place(name, found.location());
+        Table table = found.placedByCatalog() ? known : warehouse.place(name, found.location());
         table.define(current -> current == null ? found.definition() : null);
         return table;
     }

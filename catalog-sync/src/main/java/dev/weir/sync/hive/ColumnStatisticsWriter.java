@@ -4,11 +4,11 @@ import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
+import dev.weir.table.TableView;
 import dev.weir.table.definition.ColumnSummary;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.ledger.Snapshot;
-import dev.weir.table.ledger.Totals;
+import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -26,26 +26,27 @@ import org.apache.hadoop.hive.metastore.api.Table;
 /** Table-level column statistics, which is the level that Impala and Spark plan with. */
 public record ColumnStatisticsWriter(Metastore metastore) {
 
-    /** Nested and partition columns are skipped, since the metastore has no statistics for them. */
-    public void put(TableName name, Snapshot snapshot, Map<String, ColumnSummary> summaries) throws IOException {
-        TableDefinition definition = snapshot.head().requireDefinition();
-        Totals totals = snapshot.totals();
+    /** Nested columns and a Hive table's partition columns are skipped, since the metastore has no statistics for them. */
+    public void put(TableView view, Map<String, ColumnSummary> summaries) throws IOException {
+        TableName name = view.table().name();
+        TableDefinition definition = view.definition();
+        long rows = view.liveRows(view.files());
         List<ColumnStatisticsObj> columns = new ArrayList<>();
-        for (Field field : definition.dataColumns().fields()) {
+        for (Field field : definition.listedColumns().fields()) {
             ColumnSummary summary = summaries.get(field.name());
             if (summary != null && !field.type().isNested()) {
                 columns.add(new ColumnStatisticsObj(
-                        field.name(), field.type().toString(), data(field.type(), summary, totals.rows())));
+                        field.name(), field.type().toString(), data(field.type(), summary, rows)));
             }
         }
         if (!columns.isEmpty()) {
             metastore.putStatistics(name, columns);
         }
-        // An unpartitioned table has its totals already, and only the reconciler may send its location.
-        Table table = definition.partitionBy().isEmpty() ? null : metastore.find(name);
+        // An Iceberg or unpartitioned table has its totals already, and only the reconciler may send its location.
+        Table table = definition.isIceberg() || definition.partitionBy().isEmpty() ? null : metastore.find(name);
         if (table != null) {
-            table.putToParameters(Parameters.ROWS, Long.toString(totals.rows()));
-            table.putToParameters(Parameters.BYTES, Long.toString(totals.bytes()));
+            table.putToParameters(Parameters.ROWS, Long.toString(rows));
+            table.putToParameters(Parameters.BYTES, Long.toString(DataFile.bytes(view.files())));
             metastore.alter(table);
         }
     }

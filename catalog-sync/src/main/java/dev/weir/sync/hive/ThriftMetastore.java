@@ -27,6 +27,7 @@ import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /** A Hive Metastore's calls on tables, limited to those that every version has. */
@@ -215,7 +216,20 @@ public final class ThriftMetastore implements Metastore {
         description.setLastAnalyzed(Instant.now().getEpochSecond());
         ColumnStatistics statistics = new ColumnStatistics(description, columns);
         statistics.setEngine("hive");
-        client.write("store the statistics of " + table, thrift -> thrift.update_table_column_statistics(statistics));
+        Table listed = find(table);
+        // The server writes the table's parameters back, and could undo an Iceberg commit that came in between.
+        boolean locks = listed != null
+                && listed.getParameters().containsKey(ICEBERG_METADATA)
+                && !"false".equalsIgnoreCase(listed.getParameters().get(TableProperties.HIVE_LOCK_ENABLED));
+        TableLock lock = locks ? TableLock.take(client, table, environment) : null;
+        try {
+            client.write(
+                    "store the statistics of " + table, thrift -> thrift.update_table_column_statistics(statistics));
+        } finally {
+            if (lock != null) {
+                lock.release();
+            }
+        }
     }
 
     @Override

@@ -33,7 +33,7 @@ public record MetastoreCatalog(Metastore metastore, UnaryOperator<String> databa
     }
 
     @Override
-    public void drop(TableName name, TableMetadata last) throws IOException {
+    public void drop(TableName name, TableMetadata last, boolean purge) throws IOException {
         if (last.metadataFileLocation().equals(IcebergEntries.metadataOf(metastore.find(name)))) {
             metastore.drop(name);
         }

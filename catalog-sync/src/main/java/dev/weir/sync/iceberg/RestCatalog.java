@@ -5,6 +5,8 @@ import dev.weir.base.WeirException;
 import dev.weir.sync.catalog.CatalogUnreachableException;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.IcebergCatalog;
+import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.store.Stores;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,11 +14,16 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog.TableBuilder;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SessionCatalog.SessionContext;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -45,14 +52,21 @@ public final class RestCatalog implements IcebergCatalog, Closeable {
             "rest.client.max-retries", "1",
             "rest-metrics-reporting-enabled", "false");
 
+    private static final String DELEGATION = "header.X-Iceberg-Access-Delegation";
+
+    /** The property of a table that has been created, and counts only from its first commit on. */
+    private static final String PLACEHOLDER = "weir.placeholder";
+
+    private final Stores stores;
     private final URI uri;
     private final Map<String, String> properties = new HashMap<>(DEFAULTS);
     private final SessionContext context = SessionContext.createEmpty();
     private @Nullable RESTSessionCatalog catalog;
 
     /** @param properties the client's, under Iceberg's own names */
-    public RestCatalog(URI uri, Map<String, String> properties) {
+    public RestCatalog(URI uri, Map<String, String> properties, Stores stores) {
         this.uri = uri;
+        this.stores = stores;
         this.properties.putAll(properties);
         this.properties.put(CatalogProperties.URI, uri.toString());
     }
@@ -68,11 +82,25 @@ public final class RestCatalog implements IcebergCatalog, Closeable {
     }
 
     @Override
-    public void drop(TableName name, TableMetadata last) throws IOException {
+    public TableMetadata prepare(TableOperations operations, TableMetadata proposed, Start start) {
+        return ((Operations) operations).prepare(proposed, start);
+    }
+
+    @Override
+    public boolean placesTables() {
+        return properties.keySet().stream().anyMatch(DELEGATION::equalsIgnoreCase);
+    }
+
+    @Override
+    public void drop(TableName name, TableMetadata last, boolean purge) throws IOException {
         try {
             TableMetadata listed = operations(name, new InMemoryFileIO()).refresh();
             if (listed != null && listed.uuid().equals(last.uuid())) {
-                ask("drop " + name, () -> catalog().dropTable(context, identifier(name)));
+                ask(
+                        "drop " + name,
+                        () -> purge
+                                ? catalog().purgeTable(context, identifier(name))
+                                : catalog().dropTable(context, identifier(name)));
             }
         } catch (UncheckedIOException e) {
             throw e.getCause();
@@ -90,7 +118,7 @@ public final class RestCatalog implements IcebergCatalog, Closeable {
                             .uri(config.get(CatalogProperties.URI))
                             .withHeaders(RESTUtil.configHeaders(config))
                             .build(),
-                    (session, config) -> new InMemoryFileIO());
+                    (session, config) -> new VendedKeys(config));
             opened.initialize("weir", properties);
             catalog = opened;
         }
@@ -121,6 +149,7 @@ public final class RestCatalog implements IcebergCatalog, Closeable {
     private final class Operations extends CatalogOperations {
         private final TableName name;
         private @Nullable TableOperations remote;
+        private @Nullable Consumer<TableMetadata> firstCommit;
 
         Operations(TableName name, FileIO io) {
             super(io);
@@ -128,25 +157,86 @@ public final class RestCatalog implements IcebergCatalog, Closeable {
         }
 
         /** Loads it afresh, since the library's refresh refuses a table that was dropped and made again. */
-        @Override
-        @Nullable
-        TableMetadata load(@Nullable TableMetadata known) {
+        private TableOperations read() {
+            return ask(
+                    "read " + name,
+                    () -> ((HasTableOperations) catalog().loadTable(context, identifier(name))).operations());
+        }
+
+        private @Nullable TableOperations find() {
             try {
-                remote = ask(
-                        "read " + name,
-                        () -> ((HasTableOperations) catalog().loadTable(context, identifier(name))).operations());
-                TableMetadata latest = remote.current();
-                return known != null && Objects.equals(known.metadataFileLocation(), latest.metadataFileLocation())
-                        ? known
-                        : latest;
+                TableOperations found = read();
+                VendedKeys.grant(found, found.current().location(), stores, this::read);
+                return found;
             } catch (NoSuchTableException | NoSuchNamespaceException absent) {
                 return null;
             }
         }
 
-        /** Registering keeps the field ids and the first snapshot, where creating would give a new, empty table. */
         @Override
-        void create(TableMetadata first) {
+        @Nullable
+        TableMetadata load(@Nullable TableMetadata known) {
+            remote = find();
+            if (remote == null || isPlaceholder(remote.current())) {
+                return null;
+            }
+            TableMetadata latest = remote.current();
+            return known != null && Objects.equals(known.metadataFileLocation(), latest.metadataFileLocation())
+                    ? known
+                    : latest;
+        }
+
+        private static boolean isPlaceholder(TableMetadata table) {
+            return table.properties().containsKey(PLACEHOLDER)
+                    && table.snapshots().isEmpty();
+        }
+
+        /** Not every server can stage a table, so only one that must not be seen without its files is staged. */
+        synchronized TableMetadata prepare(TableMetadata proposed, Start start) {
+            createNamespace();
+            TableOperations found = find();
+            try {
+                if (found == null && start != Start.EMPTY) {
+                    BaseTransaction staged = ask("stage " + name, () ->
+                            (BaseTransaction) builder(proposed, start).createTransaction());
+                    VendedKeys.grant(
+                            staged.underlyingOps(), staged.currentMetadata().location(), stores, this::read);
+                    firstCommit = first -> staged.underlyingOps().commit(null, first);
+                    return staged.currentMetadata();
+                }
+                if (found == null) {
+                    ask(
+                            "create " + name,
+                            () -> builder(proposed, start)
+                                    .withProperty(PLACEHOLDER, "true")
+                                    .create());
+                }
+            } catch (AlreadyExistsException raced) {
+                // Another process is at the same step.
+            }
+            TableOperations listed = found == null ? find() : found;
+            if (listed == null || !isPlaceholder(listed.current())) {
+                throw new CommitRefusedException("another process made " + name + " meanwhile");
+            }
+            TableMetadata empty = listed.current();
+            firstCommit = first -> listed.commit(empty, first);
+            String location = start == Start.FILES_IN_PLACE ? proposed.location() : empty.location();
+            return TableMetadata.buildFrom(empty.buildReplacement(
+                            proposed.schema(), proposed.spec(), proposed.sortOrder(), location, proposed.properties()))
+                    .removeProperties(Set.of(PLACEHOLDER))
+                    .build();
+        }
+
+        private TableBuilder builder(TableMetadata proposed, Start start) {
+            return catalog()
+                    .buildTable(context, identifier(name), proposed.schema())
+                    .withPartitionSpec(proposed.spec())
+                    .withLocation(placesTables() && start != Start.FILES_IN_PLACE ? null : proposed.location())
+                    .withProperties(proposed.properties())
+                    .withProperty(TableProperties.FORMAT_VERSION, Integer.toString(proposed.formatVersion()));
+        }
+
+        private void createNamespace() {
             Namespace database = Namespace.of(name.database());
             try {
                 ask("create namespace " + database, () -> {
@@ -158,8 +248,12 @@ public final class RestCatalog implements IcebergCatalog, Closeable {
             } catch (AlreadyExistsException raced) {
                 // Made for another table meanwhile.
             }
-            String metadata = write(null, first);
-            change("register " + name, () -> catalog().registerTable(context, identifier(name), metadata));
+        }
+
+        @Override
+        void create(TableMetadata first) {
+            Consumer<TableMetadata> commit = Objects.requireNonNull(firstCommit, "the table was not prepared");
+            change("create " + name, () -> commit.accept(first));
         }
 
         @Override

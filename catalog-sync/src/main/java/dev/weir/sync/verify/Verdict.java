@@ -2,6 +2,7 @@ package dev.weir.sync.verify;
 
 import dev.weir.table.TableView;
 import dev.weir.table.ledger.Totals;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,13 +14,8 @@ import java.util.stream.Stream;
  * @param differences none if all agree
  */
 public record Verdict(String table, long version, Totals totals, int away, List<String> differences) {
-    static Verdict of(TableView view, int away, List<String> differences) {
-        return new Verdict(
-                view.table().toString(),
-                view.snapshot().version(),
-                view.snapshot().totals(),
-                away,
-                differences);
+    static Verdict of(TableView view, int away, List<String> differences) throws IOException {
+        return new Verdict(view.table().toString(), view.snapshot().version(), view.totals(), away, differences);
     }
 
     public Verdict and(Collection<String> more) {

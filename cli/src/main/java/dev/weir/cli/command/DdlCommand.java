@@ -4,6 +4,8 @@ import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.sql.describe.DdlDialect;
 import dev.weir.sql.describe.ExternalTable;
+import dev.weir.sql.describe.IcebergDdl;
+import dev.weir.table.TableView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,10 +46,17 @@ public final class DdlCommand extends WeirCommand {
                                         .table(Session.tableName(target))
                                         .head()
                                         .exists()));
-        ExternalTable table = isTable
-                ? ExternalTable.of(session.table(target))
-                : ExternalTable.ofDirectory(session.storesFor(target), target);
-        List<String> statements = dialect.statements(name == null ? table : table.named(Session.tableName(name)));
+        TableView view = isTable ? TableView.latest(session.table(target)) : null;
+        List<String> statements;
+        if (view != null && view.definition().isIceberg()) {
+            statements = new IcebergDdl(view, name == null ? view.table().name() : Session.tableName(name))
+                    .statements(dialect);
+        } else {
+            ExternalTable table = view != null
+                    ? ExternalTable.describing(view)
+                    : ExternalTable.ofDirectory(session.storesFor(target), target);
+            statements = dialect.statements(name == null ? table : table.named(Session.tableName(name)));
+        }
         session.print(() -> String.join(";\n", statements) + ";", () -> Json.of(Map.of("statements", statements)));
         return DONE;
     }

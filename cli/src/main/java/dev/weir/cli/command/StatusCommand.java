@@ -218,7 +218,7 @@ public final class StatusCommand extends WeirCommand {
                 table,
                 snapshot.version(),
                 landed,
-                TableStatus.of(session.tables().settings(name), snapshot),
+                TableStatus.of(session.tables().settings(name), new TableView(table, snapshot)),
                 snapshot.head().exists() ? session.catalog().state(table).away().size() : 0,
                 lag,
                 staleness == null

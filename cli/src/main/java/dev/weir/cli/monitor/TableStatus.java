@@ -2,6 +2,7 @@ package dev.weir.cli.monitor;
 
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.compactor.CompactionPolicy;
+import dev.weir.table.TableView;
 import dev.weir.table.change.SortOrder;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableDefinition;
@@ -11,6 +12,7 @@ import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.ledger.Totals;
+import java.io.IOException;
 import java.util.List;
 
 /**
@@ -23,7 +25,8 @@ import java.util.List;
 public record TableStatus(TableName name, Totals totals, long smallFiles, long[] histogram, long appendedMillis) {
     public static final List<Long> SIZE_BOUNDS = List.of(1L << 20, 8L << 20, 32L << 20, 128L << 20, Long.MAX_VALUE);
 
-    public static TableStatus of(TableSettings settings, Snapshot snapshot) {
+    public static TableStatus of(TableSettings settings, TableView view) throws IOException {
+        Snapshot snapshot = view.snapshot();
         List<Partition> partitions = snapshot.partitions();
         long[] histogram = new long[SIZE_BOUNDS.size()];
         TableDefinition definition = snapshot.head().definition();
@@ -42,7 +45,7 @@ public record TableStatus(TableName name, Totals totals, long smallFiles, long[]
         }
         return new TableStatus(
                 settings.name(),
-                Totals.of(partitions),
+                view.totals(),
                 small,
                 histogram,
                 partitions.stream()

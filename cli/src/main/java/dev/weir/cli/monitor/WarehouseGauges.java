@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.weir.base.ServiceLoop;
 import dev.weir.base.WeirException;
 import dev.weir.keyed.Staleness;
+import dev.weir.table.TableView;
 import dev.weir.table.Warehouse;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
@@ -96,8 +97,9 @@ public final class WarehouseGauges {
         TableStatus status = null;
         Staleness staleness = null;
         try {
-            Snapshot snapshot = warehouse.table(name).snapshot();
-            status = snapshot.head().exists() ? TableStatus.of(settings.apply(name), snapshot) : null;
+            TableView view = TableView.latest(warehouse.table(name));
+            Snapshot snapshot = view.snapshot();
+            status = snapshot.head().exists() ? TableStatus.of(settings.apply(name), view) : null;
             boolean hasChanges = keyed.equals(name)
                     ? keyedGauges.has(name.toString())
                     : snapshot.head().exists() || snapshot.head().deadLetterCount() > 0;

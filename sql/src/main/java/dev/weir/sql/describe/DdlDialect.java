@@ -33,10 +33,9 @@ public enum DdlDialect {
 
     /** In order, with no semicolons: the database, the table, and the search for its partitions if the engine needs one. */
     public List<String> statements(ExternalTable table) {
-        String name = quote(table.name().database()) + "." + quote(table.name().table());
+        String name = quote(table.name());
         List<String> statements = new ArrayList<>();
-        statements.add("CREATE " + (isHiveLike() ? "DATABASE" : "SCHEMA") + " IF NOT EXISTS "
-                + quote(table.name().database()));
+        statements.add(createDatabase(table.name()));
         statements.add(
                 switch (this) {
                     case HIVE, IMPALA, SPARK -> hiveTable(name, table);
@@ -56,6 +55,10 @@ public enum DdlDialect {
                     });
         }
         return statements;
+    }
+
+    String createDatabase(TableName name) {
+        return "CREATE " + (isHiveLike() ? "DATABASE" : "SCHEMA") + " IF NOT EXISTS " + quote(name.database());
     }
 
     private String hiveTable(String name, ExternalTable table) {
@@ -93,7 +96,7 @@ public enum DdlDialect {
     /** In Impala's spelling. */
     public static String createView(TableName name, SavedViews.View view) {
         return (view.database().equals("default") ? "" : "USE " + IMPALA.quote(view.database()) + ";\n")
-                + "CREATE VIEW " + IMPALA.quote(name.database()) + "." + IMPALA.quote(name.table()) + " "
+                + "CREATE VIEW " + IMPALA.quote(name) + " "
                 + view.columns().stream()
                         .map(column -> IMPALA.quote(column.name()) + comment(" ", column.comment()))
                         .collect(joining(", ", "(", ")"))
@@ -105,7 +108,7 @@ public enum DdlDialect {
     }
 
     /** As Hive, Impala and Spark read it. */
-    private static String text(String value) {
+    static String text(String value) {
         return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 
@@ -129,6 +132,10 @@ public enum DdlDialect {
 
     private boolean isHiveLike() {
         return this == HIVE || this == IMPALA || this == SPARK;
+    }
+
+    String quote(TableName name) {
+        return quote(name.database()) + "." + quote(name.table());
     }
 
     private String quote(String name) {

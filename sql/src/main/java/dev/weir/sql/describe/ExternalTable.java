@@ -32,15 +32,6 @@ public record ExternalTable(
         String location,
         boolean suffixed,
         Annotations annotations) {
-    public static ExternalTable of(Table table) throws IOException {
-        TableView view = TableView.latest(table.requireExists());
-        if (view.definition().isIceberg()) {
-            throw new WeirException(table
-                    + " is an Iceberg table, which an external Parquet table would misread; engines find it in its catalog or, with none, at "
-                    + table.store().uri(table.location()));
-        }
-        return describing(view);
-    }
 
     public static ExternalTable describing(TableView view) {
         Table table = view.table();
@@ -99,9 +90,13 @@ public record ExternalTable(
         return partitions.size() > 0;
     }
 
-    /** For engines that read a glob and know no Hadoop scheme. */
+    static String withoutHadoopScheme(String location) {
+        return Stores.normalize(location).replaceFirst("^s3a:", "s3:");
+    }
+
+    /** For engines that read a glob. */
     String glob(String unsuffixed) {
-        return Stores.normalize(location).replaceFirst("^s3a:", "s3:").replaceAll("[*?\\[]", "[$0]")
-                + "/*".repeat(partitions.size()) + "/" + (suffixed ? "*.parquet" : unsuffixed);
+        return withoutHadoopScheme(location).replaceAll("[*?\\[]", "[$0]") + "/*".repeat(partitions.size()) + "/"
+                + (suffixed ? "*.parquet" : unsuffixed);
     }
 }

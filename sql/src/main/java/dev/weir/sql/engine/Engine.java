@@ -55,6 +55,10 @@ public final class Engine implements Closeable {
         this.cancellation = cancellation;
     }
 
+    MemoryBudget budget() {
+        return budget;
+    }
+
     /** Impala's functions, as this DuckDB will run them. */
     public Functions functions() {
         return functions;

@@ -5,8 +5,10 @@ import dev.weir.dialect.analysis.Scan;
 import dev.weir.table.TableView;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.Partition;
+import dev.weir.table.partition.PartitionPath;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Finds the partitions that a WHERE clause can match, before any file is fetched. In doubt it keeps them all. */
 public final class Pruner {
@@ -27,16 +29,22 @@ public final class Pruner {
         return partitions;
     }
 
-    /** @param condition on partition columns, by their bare names */
+    /** Keeps unplaced files, whose rows may match.
+     *
+     * @param condition on partition columns, by their bare names */
     public static List<Partition> filter(
             Engine engine, TableDefinition definition, List<Partition> partitions, String condition)
             throws IOException {
-        List<String> paths = partitions.stream().map(Partition::path).toList();
+        List<Partition> placed = partitions.stream()
+                .filter(partition -> !PartitionPath.isUnplaced(partition.path()))
+                .toList();
+        List<String> paths = placed.stream().map(Partition::path).toList();
         String query = "SELECT weir_index FROM (SELECT weir_index"
                 + QueryFiles.partitionValues(definition, paths, "weir_index") + " FROM range(" + paths.size()
                 + ") r(weir_index)) WHERE " + condition + " ORDER BY 1";
-        return engine.rows(query).stream()
-                .map(row -> partitions.get(Integer.parseInt(row.get(0))))
+        Stream<Partition> matches = engine.rows(query).stream().map(row -> placed.get(Integer.parseInt(row.get(0))));
+        return Stream.concat(
+                        matches, partitions.stream().filter(partition -> PartitionPath.isUnplaced(partition.path())))
                 .toList();
     }
 }

@@ -64,8 +64,11 @@ public final class QueryFiles {
     /** One file as one scan reads it. */
     private record Part(DataFile file, StructType columns, List<ValueRange> ranges, boolean keepsPlaces) {}
 
-    /** @param columns those that DuckDB will find in it */
-    private record Prepared(Path local, Set<String> columns) {}
+    /**
+     * @param columns those that DuckDB will find in it
+     * @param partitions its own, or those of a {@link PlacedCopy}
+     */
+    private record Prepared(Path local, Set<String> columns, List<String> partitions) {}
 
     private final Engine engine;
     private final Map<DataFile, Copy> wholeFiles = new ConcurrentHashMap<>();
@@ -113,11 +116,15 @@ public final class QueryFiles {
         List<DataFile> kept = new ArrayList<>();
         List<Path> paths = new ArrayList<>();
         Set<String> found = new HashSet<>();
+        List<String> partitions = new ArrayList<>();
+        List<Integer> firstPartitions = new ArrayList<>();
         for (Part part : wanted) {
             requireNonNull(parts.get(part)).ifPresent(prepared -> {
                 kept.add(part.file);
                 paths.add(prepared.local);
                 found.addAll(prepared.columns);
+                firstPartitions.add(partitions.size());
+                partitions.addAll(prepared.partitions);
             });
         }
         // An empty file brings in the columns and fields that no other has yet. It goes last, since DuckDB plans by the
@@ -137,8 +144,11 @@ public final class QueryFiles {
                                         !complete || found.contains(field.name()) ? DuckSql.name(field.name()) : "NULL")
                         + partitionValues(
                                 view.definition(),
-                                kept.stream().map(DataFile::partition).toList(),
-                                "file_index::BIGINT")
+                                partitions,
+                                found.contains(PlacedCopy.PLACE)
+                                        ? firstPartitions + "[file_index::BIGINT + 1] + coalesce(" + PlacedCopy.PLACE
+                                                + ", 0)"
+                                        : "file_index::BIGINT")
                         + ", file_index::INTEGER AS " + Scope.FILE + ", file_row_number AS " + Scope.ROW
                         + " FROM read_parquet(" + DuckSql.list(paths)
                         + ", union_by_name = true, hive_partitioning = false, binary_as_string = " + bytesAreText + ")"
@@ -192,6 +202,12 @@ public final class QueryFiles {
 
     /** A checked local file, or none if no row can match. */
     private Optional<Prepared> prepare(TableView view, Part part, boolean bytesAreText) throws IOException {
+        if (view.index().unplaced(part.file) != null) {
+            PlacedCopy copy = PlacedCopy.of(view, part.file, part.columns, engine);
+            return Optional.of(
+                            new Prepared(copy.local(), Set.copyOf(copy.columns().names()), copy.partitions()))
+                    .filter(rows -> !rows.partitions.isEmpty());
+        }
         boolean all =
                 part.ranges.isEmpty() && part.columns.equals(view.definition().dataColumns());
         if (!all && !isLocal(view) && !wholeFiles.containsKey(part.file)) {
@@ -211,7 +227,7 @@ public final class QueryFiles {
             FileCheck.columns(file, file.footer().row_groups, part.columns);
             FileCheck.indexes(file);
             return Optional.of(
-                    new Prepared(copy.local, file.fileColumns().fields().keySet()));
+                    new Prepared(copy.local, file.fileColumns().fields().keySet(), List.of(part.file.partition())));
         } catch (FileNotFoundException | NoSuchFileException e) {
             throw new CommitRefusedException("a file was moved while the statement read it");
         }
@@ -224,7 +240,7 @@ public final class QueryFiles {
         }
         Path local = engine.newCopyOf(file.name());
         Excerpt.write(file, part.keepsPlaces ? file.footer().row_groups : groups, part.columns, local);
-        return Optional.of(new Prepared(local, file.fileColumns().fields().keySet()));
+        return Optional.of(new Prepared(local, file.fileColumns().fields().keySet(), List.of(part.file.partition())));
     }
 
     private static List<RowGroup> matchingGroups(ParquetFile file, Part part) {

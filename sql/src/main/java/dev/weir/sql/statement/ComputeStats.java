@@ -31,7 +31,7 @@ final class ComputeStats {
 
     static Report run(Statement.ComputeStats compute, Context context) throws IOException {
         TableView view = context.target(context.scope().name(compute.table()));
-        StructType all = view.definition().dataColumns();
+        StructType all = view.definition().listedColumns();
         List<String> names = requireNonNullElse(compute.columns(), all.names());
         List<Field> fields = names.stream()
                 .map(name -> Mutation.field(all, name))

@@ -143,15 +143,16 @@ record Show(Context context, Output output) {
 
     private void partitions(TableView view, boolean withTotal) throws IOException {
         List<List<String>> rows = new ArrayList<>();
-        view.snapshot().partitions().forEach(partition -> rows.add(sizes(partition.path(), List.of(partition))));
+        for (Partition partition : view.snapshot().partitions()) {
+            rows.add(sizes(partition.path(), view.totals(List.of(partition))));
+        }
         if (withTotal && (rows.isEmpty() || !view.definition().partitionBy().isEmpty())) {
-            rows.add(sizes("Total", view.snapshot().partitions()));
+            rows.add(sizes("Total", view.totals()));
         }
         print(rows, 1, "partition", "rows", "files", "bytes");
     }
 
-    private static List<String> sizes(String label, List<Partition> partitions) {
-        Totals totals = Totals.of(partitions);
+    private static List<String> sizes(String label, Totals totals) {
         return List.of(label, "" + totals.rows(), "" + totals.files(), "" + totals.bytes());
     }
 
@@ -182,7 +183,10 @@ record Show(Context context, Output output) {
         for (Partition partition : partitions) {
             for (DataFile file : partition.files().values()) {
                 rows.add(List.of(
-                        view.access(file, path -> path), partition.path(), "" + file.rows(), "" + file.bytes()));
+                        view.access(file, path -> path),
+                        partition.path(),
+                        "" + view.index().countRows(List.of(file)),
+                        "" + file.bytes()));
             }
         }
         print(rows, 2, "path", "partition", "rows", "bytes");

@@ -19,6 +19,7 @@ import dev.weir.table.TableView;
 import dev.weir.table.change.CopiedOffsets;
 import dev.weir.table.change.Report;
 import dev.weir.table.change.RowRouter;
+import dev.weir.table.change.UnplacedFiles;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
@@ -180,6 +181,8 @@ public final class Mutation {
         }
         List<Edits.Range> hits = edits.ranges();
         TableView view = target.table();
+        new UnplacedFiles(context, view)
+                .requirePlaced(hits.stream().map(Edits.Range::file).toList());
         Map<Boolean, List<Edits.Range>> few =
                 hits.stream().collect(Collectors.partitioningBy(hit -> hitsFew(hit, view.index())));
         List<Edits.Range> marked = requireNonNull(few.get(true));

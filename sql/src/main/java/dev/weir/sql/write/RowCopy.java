@@ -137,7 +137,8 @@ public final class RowCopy {
         StructType columns = source.table().definition().dataColumns();
         boolean hasTimestamps = DuckSql.type(columns).contains("TIMESTAMP");
         for (DataFile file : source.files()) {
-            if (source.table().index().deletesFor(file) > 0) {
+            if (source.table().index().deletesFor(file) > 0
+                    || source.table().index().unplaced(file) != null) {
                 return false;
             }
             if (file.foreign() != null) {

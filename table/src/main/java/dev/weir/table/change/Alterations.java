@@ -139,6 +139,7 @@ public record Alterations(WriteContext context) {
         definition.validate();
         StructType read = replaced(current.dataColumns(), old, next == null ? null : old.withType(next.type()));
         List<DataFile> files = view.files();
+        new UnplacedFiles(context, view).requirePlaced(files);
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
             rewrite.asEdit(Edit.ALTER);
             rewrite.define(definition);

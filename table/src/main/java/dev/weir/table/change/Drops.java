@@ -38,11 +38,12 @@ public record Drops(WriteContext context) {
         boolean plain = table.otherFormat() == null;
         TableView view = plain ? context.target(name) : TableView.latest(table);
         boolean keepFiles = !plain || view.definition().isAttached();
+        Report report = report("DROP TABLE", view, keepFiles ? List.of() : view.files());
         if (!context.isDryRun()) {
             drop(table, keepFiles, Edit.DROP_TABLE);
             warnIfSuspended(name);
         }
-        return report("DROP TABLE", view, keepFiles ? List.of() : view.files());
+        return report;
     }
 
     void drop(Table table, boolean keepFiles, @Nullable Edit edit) throws IOException {
@@ -75,6 +76,7 @@ public record Drops(WriteContext context) {
 
     /** As in Impala, the files of an external table stay. */
     public Report partitions(TableView view, List<Partition> partitions) throws IOException {
+        new UnplacedFiles(context, view).requirePlaced(view.files());
         boolean keepFiles = view.definition().isAttached();
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
             rewrite.asEdit(Edit.DROP_PARTITION);
@@ -104,8 +106,15 @@ public record Drops(WriteContext context) {
         return context.report("ALTER TABLE", table.name());
     }
 
-    private Report report(String statement, TableView view, List<DataFile> retired) {
+    private Report report(String statement, TableView view, List<DataFile> retired) throws IOException {
         return new Report(
-                statement, view.table().name(), 0, 0, DataFile.rows(retired), 0, retired.size(), context.isDryRun());
+                statement,
+                view.table().name(),
+                0,
+                0,
+                view.index().countRows(retired),
+                0,
+                retired.size(),
+                context.isDryRun());
     }
 }

@@ -65,6 +65,9 @@ public record Inserter(
      */
     public Report overwrite(Rows rows, @Nullable TableDefinition newTable) throws IOException {
         TableDefinition definition = newTable == null ? view.definition() : newTable;
+        if (!definition.partitionBy().isEmpty()) {
+            new UnplacedFiles(context, view).requirePlaced(view.files());
+        }
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
             RowRouter written = write(rows, definition, rewrite);
             written.partitions().forEach(rewrite::empty);
@@ -97,9 +100,9 @@ public record Inserter(
         }
     }
 
-    private Report report(RowRouter written, List<DataFile> retired) {
+    private Report report(RowRouter written, List<DataFile> retired) throws IOException {
         TableName name = view.table().name();
-        long deleted = DataFile.rows(retired);
+        long deleted = retired.isEmpty() ? 0 : view.index().countRows(retired);
         return new Report(
                 statement, name, written.rows(), 0, deleted, written.files(), retired.size(), context.isDryRun());
     }

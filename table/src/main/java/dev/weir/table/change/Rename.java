@@ -52,6 +52,7 @@ public final class Rename {
             return;
         }
         if (!copied) {
+            new UnplacedFiles(context, old).requirePlaced(old.files());
             copy(old, name, context);
         }
         TableView changes = KeyedTables.changesOf(context, name);

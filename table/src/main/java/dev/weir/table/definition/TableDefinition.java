@@ -71,6 +71,13 @@ public record TableDefinition(
         return withProperty(FORMAT, "iceberg");
     }
 
+    /** The two formats put a row in different buckets. */
+    public List<PartitionKey> buckets() {
+        return partitionBy.stream()
+                .filter(key -> key.transform() == PartitionKey.Transform.BUCKET)
+                .toList();
+    }
+
     public boolean isAttached() {
         return "true".equals(properties.get(ATTACHED));
     }
@@ -92,6 +99,11 @@ public record TableDefinition(
                 .filter(PartitionKey::replacesColumn)
                 .map(PartitionKey::name)
                 .collect(toSet()));
+    }
+
+    /** Those that a catalog lists as columns, and not as partition keys. */
+    public StructType listedColumns() {
+        return isIceberg() ? columns : dataColumns();
     }
 
     public StructType partitionColumns() {

@@ -20,6 +20,7 @@ import dev.weir.table.ledger.Loaded;
 import dev.weir.table.ledger.Reposition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.util.List;
@@ -160,6 +161,16 @@ public final class AnyFormatTable extends BesideLedger {
     @Override
     public void reposition(Reposition reposition) throws IOException {
         reclaim().reposition(reposition);
+    }
+
+    @Override
+    public String location() {
+        return current.location();
+    }
+
+    @Override
+    public Store store() {
+        return current.store();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.weir.table.iceberg;
 
 import dev.weir.base.WeirException;
+import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitUnknownException;
@@ -19,12 +20,14 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -122,6 +125,17 @@ final class Attempt implements TableOperations {
         } catch (IllegalArgumentException | ValidationException e) {
             throw new WeirException("Iceberg keeps column " + column + " as it is: " + e.getMessage(), e);
         }
+    }
+
+    /** A spec for files that these keys do not describe. The table's own stays. */
+    PartitionSpec specWithout(List<PartitionKey> keys) {
+        if (keys.isEmpty()) {
+            return metadata.spec();
+        }
+        UpdatePartitionSpec update = table.updateSpec().addNonDefaultSpec();
+        keys.forEach(key -> update.removeField(key.name()));
+        update.commit();
+        return metadata.specs().get(metadata.specs().size() - 1);
     }
 
     void append(List<org.apache.iceberg.DataFile> added) {

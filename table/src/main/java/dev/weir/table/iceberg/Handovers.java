@@ -11,7 +11,10 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.table.HiveTable;
 import dev.weir.table.TableView;
 import dev.weir.table.Timeline;
+import dev.weir.table.adopt.OtherFormats;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.iceberg.IcebergCatalog.Start;
+import dev.weir.table.ledger.Action;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Define;
@@ -59,12 +62,12 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
 
     /** The table that the ledger has been handed over to. */
     IcebergTable open(Head handedOver) throws IOException {
-        Handover entry = (Handover) requireNonNull(ledger.ledger().landmark(handedOver.definedAt()));
+        Handover entry = (Handover) lastDefining(handedOver);
         return open(entry.born(), entry.cataloged());
     }
 
     private IcebergTable open(long born, boolean cataloged) {
-        return new IcebergTable(ledger, operations(cataloged), born, new Trash(ledger, stores));
+        return new IcebergTable(ledger, operations(cataloged), born, stores);
     }
 
     private TableOperations operations(boolean cataloged) {
@@ -98,7 +101,15 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
                 Schema schema = IcebergSchemas.schema(head.requireDefinition().columns(), null);
                 PartitionSpec spec = IcebergSchemas.spec(head.requireDefinition(), schema);
                 String uri = ledger.store().uri(ledger.location());
-                begin(table, frozen, null, TableMetadata.newTableMetadata(schema, spec, uri, NEW_TABLE));
+                TableMetadata proposed = TableMetadata.newTableMetadata(schema, spec, uri, NEW_TABLE);
+                Start start = startOf(frozen);
+                begin(
+                        table,
+                        frozen,
+                        null,
+                        cataloged
+                                ? StoreIO.checked(() -> catalog().prepare(table.operations(), proposed, start))
+                                : proposed);
             } catch (UnreadableFileException e) {
                 throw undo(head, "Weir " + e.getMessage());
             } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
@@ -108,11 +119,27 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
             remove(table, found);
         } else if (head.requireDefinition().isAttached()
                 && frozen.partitions().isEmpty()
-                && Locations.same(found.location(), ledger.location())) {
+                && (isPlacedByCatalog() || Locations.same(found.location(), ledger.location()))) {
             begin(table, frozen, found, found);
         } else {
             throw undo(head, "there is an Iceberg table of that name already, at " + found.location());
         }
+    }
+
+    private Start startOf(Snapshot frozen) throws IOException {
+        if (frozen.files().findAny().isEmpty()) {
+            return Start.EMPTY;
+        }
+        return lastDefining(frozen.head()) instanceof Define ? Start.FILES_IN_PLACE : Start.NEW_FILES;
+    }
+
+    private boolean isPlacedByCatalog() {
+        IcebergCatalog catalog = catalogs.get();
+        return catalog != null && catalog.placesTables();
+    }
+
+    private Action lastDefining(Head head) throws IOException {
+        return requireNonNull(ledger.ledger().landmark(head.definedAt()));
     }
 
     private WeirException undo(Head frozen, String reason) throws IOException {
@@ -124,6 +151,7 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
             throws IOException {
         Head head = frozen.head();
         ledger.publish(head);
+        table.locate(start);
         List<DataFile> files = frozen.files().toList();
         List<Integer> indexes = IntStream.range(0, files.size()).boxed().toList();
         String[] paths = new String[files.size()];
@@ -134,7 +162,7 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
         Metrics[] metrics = new Metrics[paths.length];
         FieldIds ids = ColumnIds.of(start, start.schema().asStruct(), name -> true);
         Parallel.forEach(indexes, 8, i -> {
-            try (ParquetFile file = ParquetFile.openFooter(ledger.store().open(paths[i]), paths[i])
+            try (ParquetFile file = ParquetFile.openFooter(table.store().open(paths[i]), paths[i])
                     .resolve(ids)) {
                 if (file.isRenamed()) {
                     throw file.unreadable(
@@ -143,6 +171,8 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
                 metrics[i] = FileMetrics.of(file.footer(), ids, start.schema());
             }
         });
+        // A Hive table has other buckets.
+        boolean converted = startOf(frozen) == Start.FILES_IN_PLACE;
         Attempt attempt = new Attempt(ledger.name(), start, table.io(), FileNames.prefix(head.table(), head.version()));
         // Versions go on from those of a dropped table whose history is kept.
         long previous = Math.max(head.version(), new Archive(ledger).lastVersion());
@@ -150,9 +180,11 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
                 head, previous + 1, !files.isEmpty() && ledger.ledger().landmark(head.definedAt()) instanceof Define));
         StoreIO.checked(() -> {
             attempt.define(head.requireDefinition());
+            PartitionSpec spec =
+                    converted ? attempt.specWithout(head.requireDefinition().buckets()) : start.spec();
             attempt.append(indexes.stream()
                     .map(i -> IcebergFiles.describe(
-                            attempt.table, files.get(i), ledger.store().uri(paths[i]), metrics[i]))
+                            attempt.table, spec, files.get(i), table.store().uri(paths[i]), metrics[i]))
                     .toList());
             return head;
         });
@@ -168,11 +200,11 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
 
     /** A file in its home stays there. One that the commit which made the table wrote is still in a side directory. */
     private String settle(IcebergTable table, String path, DataFile file) throws IOException {
-        if (path.startsWith(ledger.location() + "/")) {
+        if (path.startsWith(table.location() + "/")) {
             return path;
         }
         String target = table.dataDirectory() + "/" + file.name();
-        if (!ledger.store().copy(path, target)) {
+        if (!table.store().copy(path, target)) {
             throw new FileNotFoundException(path);
         }
         return target;
@@ -221,6 +253,12 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
     }
 
     private void remove(IcebergTable table, TableMetadata last) throws IOException {
+        if (isPlacedByCatalog() && !Locations.same(last.location(), ledger.location())) {
+            // The keys to its files end with it.
+            new Trash(ledger, stores).forget();
+            catalog().drop(ledger.name(), last, !keepsFiles(last));
+            return;
+        }
         Set<String> reachable = keepsFiles(last) ? Set.of() : Maintenance.reachable(last, table.io());
         List<String> files = new ArrayList<>();
         if (table.operations() instanceof DirectoryOperations directory) {
@@ -232,7 +270,7 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
                 throw new IOException(e.getCause());
             }
         } else {
-            catalog().drop(ledger.name(), last);
+            catalog().drop(ledger.name(), last, false);
             if (!keepsFiles(last)) {
                 last.previousFiles().forEach(earlier -> files.add(earlier.file()));
                 files.add(last.metadataFileLocation());
@@ -250,6 +288,9 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
 
     @Nullable
     Unattached find() throws IOException {
+        if (catalogs.get() == null && !OtherFormats.isIceberg(ledger.store(), ledger.location())) {
+            return null;
+        }
         TableMetadata found = StoreIO.checked(operations(catalogs.get() != null)::refresh);
         if (found == null) {
             return null;
@@ -259,7 +300,8 @@ record Handovers(HiveTable ledger, Stores stores, Supplier<@Nullable IcebergCata
             TableDefinition known = new TableDefinition(StructType.EMPTY, List.of())
                     .asIceberg()
                     .withProperty(TableDefinition.ATTACHED, "true");
-            return new Unattached(Stores.normalize(found.location()), IcebergSchemas.definition(found, known));
+            return new Unattached(
+                    Stores.normalize(found.location()), IcebergSchemas.definition(found, known), isPlacedByCatalog());
         } catch (WeirException e) {
             throw open(0, false).lacks(String.valueOf(e.getMessage()));
         }

@@ -14,6 +14,27 @@ public interface IcebergCatalog {
      */
     TableOperations operations(TableName name, FileIO io);
 
-    /** Deletes no file, and leaves a later table of the same name alone. */
-    void drop(TableName name, TableMetadata last) throws IOException;
+    /** What a table starts with. */
+    enum Start {
+        EMPTY,
+        NEW_FILES,
+        FILES_IN_PLACE
+    }
+
+    /** The metadata on which to build a table's first commit through these operations. Its location may be another. */
+    default TableMetadata prepare(TableOperations operations, TableMetadata proposed, Start start) {
+        return proposed;
+    }
+
+    /** Whether it chooses where tables lie and hands out the keys to them, so that Weir keeps nothing beside them. */
+    default boolean placesTables() {
+        return false;
+    }
+
+    /**
+     * Leaves a later table of the same name alone.
+     *
+     * @param purge whether the catalog is to delete its files, which only one that {@link #placesTables} is asked to
+     */
+    void drop(TableName name, TableMetadata last, boolean purge) throws IOException;
 }

@@ -184,7 +184,8 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
         List<org.apache.iceberg.DataFile> made = new ArrayList<>();
         for (DataFile file : added()) {
             String uri = table.store().uri(file.name());
-            made.add(IcebergFiles.describe(attempt.table, file, uri, requireNonNull(metrics.get(file.name()))));
+            made.add(IcebergFiles.describe(
+                    attempt.table, attempt.table.spec(), file, uri, requireNonNull(metrics.get(file.name()))));
         }
         attempt.change(operation, made, gone, List.copyOf(marked.values()), spent);
     }

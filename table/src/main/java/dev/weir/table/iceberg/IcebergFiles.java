@@ -6,6 +6,7 @@ import dev.weir.base.WeirException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Partition;
+import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,10 +29,12 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.StructProjection;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one snapshot, as its manifests list them. */
@@ -100,7 +103,9 @@ final class IcebergFiles {
                 throw new WeirException("it has " + file.format() + " files");
             }
             if (file.specId() != metadata.defaultSpecId()) {
-                throw new WeirException("it has files under an earlier partition spec");
+                return PartitionPath.unplaced(metadata.spec().fields().stream()
+                        .map(field -> field.name().toLowerCase(Locale.ROOT))
+                        .toList());
             }
             return PartitionValues.path(metadata.spec(), file.partition());
         } catch (WeirException e) {
@@ -123,7 +128,8 @@ final class IcebergFiles {
         long appendedMillis = 0;
         for (org.apache.iceberg.DataFile file : listed) {
             String name = Stores.normalize(file.location());
-            boolean own = FileNames.isOwn(state.head(), baseName(name));
+            // One under an earlier spec may lack columns that Weir's now have.
+            boolean own = file.specId() == metadata.defaultSpecId() && FileNames.isOwn(state.head(), baseName(name));
             byName.put(name, file);
             String order = own ? sortedBy(file, metadata) : null;
             DataFile.Foreign foreign = own ? null : new DataFile.Foreign(baseName(name), "");
@@ -169,14 +175,15 @@ final class IcebergFiles {
 
     /** A manifest's entry for a file that lies at this URI. */
     static org.apache.iceberg.DataFile describe(
-            org.apache.iceberg.Table table, DataFile file, String uri, Metrics metrics) {
-        DataFiles.Builder entry = DataFiles.builder(table.spec())
+            org.apache.iceberg.Table table, PartitionSpec spec, DataFile file, String uri, Metrics metrics) {
+        DataFiles.Builder entry = DataFiles.builder(spec)
                 .withPath(uri)
                 .withFormat(FileFormat.PARQUET)
                 .withFileSizeInBytes(file.bytes())
                 .withMetrics(metrics);
-        if (table.spec().isPartitioned()) {
-            entry.withPartition(PartitionValues.tuple(table.spec(), file.partition()));
+        if (spec.isPartitioned()) {
+            entry.withPartition(StructProjection.create(table.spec().partitionType(), spec.partitionType())
+                    .wrap(PartitionValues.tuple(table.spec(), file.partition())));
         }
         if (file.sortedBy() != null) {
             ReplaceSortOrder order = table.replaceSortOrder().caseSensitive(false);

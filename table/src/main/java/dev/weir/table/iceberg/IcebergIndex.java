@@ -7,8 +7,10 @@ import dev.weir.columnar.read.ValueRange;
 import dev.weir.columnar.text.Fit;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.FieldIds;
 import dev.weir.columnar.type.Primitive;
+import dev.weir.columnar.type.StructType;
 import dev.weir.table.FileIndex;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.DataFile;
@@ -20,15 +22,19 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
@@ -38,6 +44,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.relocated.com.google.common.base.Suppliers;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +58,8 @@ final class IcebergIndex implements FileIndex {
     private final FileIO io;
     private final Store store;
     private final FieldIds ids;
+    private final Supplier<FieldIds> allIds;
+    private final StructType columns;
 
     private final Map<String, List<DeleteFile>> byDataFile = new HashMap<>();
     private final PartitionMap<List<DeleteFile>> byPartition;
@@ -69,6 +78,9 @@ final class IcebergIndex implements FileIndex {
                 metadata,
                 metadata.schema().asStruct(),
                 Set.copyOf(definition.dataColumns().names())::contains);
+        this.allIds =
+                Suppliers.memoize(() -> ColumnIds.of(metadata, metadata.schema().asStruct(), name -> true));
+        this.columns = definition.columns();
         this.byPartition = PartitionMap.create(metadata.specsById());
         for (DeleteFile file : files.deleteFiles()) {
             String only = ContentFileUtil.referencedDataFileLocation(file);
@@ -87,6 +99,43 @@ final class IcebergIndex implements FileIndex {
     @Override
     public FieldIds fieldIds() {
         return ids;
+    }
+
+    @Override
+    public String metadataFile() {
+        return metadata.metadataFileLocation();
+    }
+
+    @Override
+    public @Nullable Unplaced unplaced(DataFile file) {
+        org.apache.iceberg.DataFile raw = raw(file);
+        if (raw.specId() == metadata.defaultSpecId()) {
+            return null;
+        }
+        Map<String, @Nullable Object> constants = new HashMap<>();
+        identityValues(raw).forEach((id, value) -> {
+            Field column = columns.find(
+                    String.valueOf(metadata.schema().findColumnName(id)).toLowerCase(Locale.ROOT));
+            if (column != null) {
+                constants.put(column.name(), DataFileWriter.javaValue(value, column.type()));
+            }
+        });
+        return new Unplaced(allIds.get(), constants);
+    }
+
+    @Override
+    public long countRows(Collection<DataFile> counted) throws IOException {
+        long rows = DataFile.rows(counted);
+        for (DataFile file : files.deleteFiles().isEmpty() ? List.<DataFile>of() : counted) {
+            List<DeleteFile> lists = deleteFiles(file).stream()
+                    .filter(deletes -> !isEquality(deletes) && deletes.format() == FileFormat.PARQUET)
+                    .toList();
+            // A file's one list of its own has each row once.
+            rows -= lists.size() == 1 && ownDeleteFiles(file).contains(lists.get(0))
+                    ? lists.get(0).recordCount()
+                    : listedIn(lists, file).cardinality();
+        }
+        return rows;
     }
 
     /** Bounds are read from the manifests anew, since keeping those of every file would take much memory. */
@@ -187,26 +236,31 @@ final class IcebergIndex implements FileIndex {
         if (rows != null) {
             return rows;
         }
-        rows = new BitSet();
+        List<DeleteFile> all = deleteFiles(file);
+        rows = listedIn(all.stream().filter(deletes -> !isEquality(deletes)).toList(), file);
         org.apache.iceberg.DataFile raw = raw(file);
         Set<Set<Integer>> keys = new HashSet<>();
-        for (DeleteFile deletes : deleteFiles(file)) {
-            if (isEquality(deletes)) {
-                keys.add(Set.copyOf(deletes.equalityFieldIds()));
-            } else {
-                positionsIn(deletes)
-                        .getOrDefault(raw.location(), new RoaringBitmap())
-                        .forEach((IntConsumer) rows::set);
-            }
-        }
+        all.stream()
+                .filter(IcebergIndex::isEquality)
+                .forEach(deletes -> keys.add(Set.copyOf(deletes.equalityFieldIds())));
         for (Set<Integer> key : keys) {
             try (ParquetFile data = open(raw)) {
                 equalitiesFor(raw, key).mark(data, raw.dataSequenceNumber(), identityValues(raw), rows);
             }
         }
-        rows = rows.get(0, (int) Math.min(Integer.MAX_VALUE, file.rows()));
+
         deleted.put(file.name(), rows);
         return rows;
+    }
+
+    private synchronized BitSet listedIn(List<DeleteFile> lists, DataFile file) throws IOException {
+        BitSet rows = new BitSet();
+        for (DeleteFile list : lists) {
+            positionsIn(list)
+                    .getOrDefault(raw(file).location(), new RoaringBitmap())
+                    .forEach((IntConsumer) rows::set);
+        }
+        return rows.get(0, (int) Math.min(Integer.MAX_VALUE, file.rows()));
     }
 
     private Map<String, RoaringBitmap> positionsIn(DeleteFile deletes) throws IOException {

@@ -27,6 +27,10 @@ import dev.weir.table.ledger.Reposition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.partition.PartitionPath;
+import dev.weir.table.store.Locations;
+import dev.weir.table.store.RoutingStore;
+import dev.weir.table.store.Store;
+import dev.weir.table.store.Stores;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -72,14 +76,18 @@ final class IcebergTable extends BesideLedger {
     private final Map<Snapshot, IcebergIndex> indexes = Collections.synchronizedMap(new WeakHashMap<>());
     private @Nullable IcebergVersion known;
     private volatile Head lastSeen;
+    private volatile String location;
+    private final Store store;
 
     /** @param born see {@link IcebergState#born} */
-    IcebergTable(HiveTable ledger, TableOperations operations, long born, Trash trash) {
+    IcebergTable(HiveTable ledger, TableOperations operations, long born, Stores stores) {
         super(ledger);
         this.staging = new Staging(ledger);
         this.operations = operations;
         this.born = born;
-        this.trash = trash;
+        this.trash = new Trash(ledger, stores);
+        this.store = new RoutingStore(stores);
+        this.location = ledger.location();
         this.lastSeen = ledger.lastSeen();
     }
 
@@ -93,6 +101,23 @@ final class IcebergTable extends BesideLedger {
 
     FileIO io() {
         return operations.io();
+    }
+
+    @Override
+    public Store store() {
+        return store;
+    }
+
+    @Override
+    public String location() {
+        return location;
+    }
+
+    /** A catalog may keep a table away from its ledger. */
+    void locate(TableMetadata metadata) {
+        location = operations instanceof DirectoryOperations || Locations.same(metadata.location(), ledger.location())
+                ? ledger.location()
+                : Stores.normalize(metadata.location());
     }
 
     String dataDirectory() {
@@ -113,6 +138,7 @@ final class IcebergTable extends BesideLedger {
                 return null;
             }
             known = new IcebergVersion(metadata, state, io(), known);
+            locate(metadata);
             lastSeen = known.head;
         }
         return known;

@@ -11,6 +11,7 @@ import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -82,6 +83,17 @@ record Trash(HiveTable ledger, Stores stores) {
             ledger.store().delete(directory() + "/" + list.name());
         }
         return waiting;
+    }
+
+    /** Leaves the files to someone else, and with them the history that needs them. */
+    void forget() throws IOException {
+        List<String> holders = new ArrayList<>(List.of(directory()));
+        Shelf.all(ledger).forEach(shelf -> holders.add(shelf.path()));
+        for (String holder : holders) {
+            for (FileInfo list : ledger.store().list(holder)) {
+                ledger.store().delete(holder + "/" + list.name());
+            }
+        }
     }
 
     private String directory() {

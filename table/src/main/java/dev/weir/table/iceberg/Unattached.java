@@ -2,5 +2,9 @@ package dev.weir.table.iceberg;
 
 import dev.weir.table.definition.TableDefinition;
 
-/** An Iceberg table that Weir can take over. */
-public record Unattached(String location, TableDefinition definition) {}
+/**
+ * An Iceberg table that Weir can take over.
+ *
+ * @param placedByCatalog see {@link IcebergCatalog#placesTables}
+ */
+public record Unattached(String location, TableDefinition definition, boolean placedByCatalog) {}

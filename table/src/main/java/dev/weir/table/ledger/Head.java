@@ -188,7 +188,11 @@ public record Head(
 
         void define(@Nullable TableDefinition next) {
             // Creating keeps the layout: a worker may have committed dead letters before it could infer any column.
-            if (next == null || (definition != null && !next.onlyAppendsTo(definition))) {
+            if (next == null
+                    || (definition != null
+                            && (!next.onlyAppendsTo(definition)
+                                    || (next.isIceberg() != definition.isIceberg()
+                                            && !next.buckets().isEmpty())))) {
                 layout = version;
             }
             // A drop keeps them, for a copy that takes the table's place.

@@ -91,10 +91,6 @@ public final class Snapshot {
                 .test(file);
     }
 
-    public Totals totals() {
-        return Totals.of(partitions());
-    }
-
     public Stream<DataFile> files() {
         return changedSince(0).stream().flatMap(partition -> partition.files().values().stream());
     }

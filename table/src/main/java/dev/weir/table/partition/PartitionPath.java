@@ -30,6 +30,9 @@ public final class PartitionPath {
     /** Stands for null and, as in Hive, for the empty string. */
     public static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
 
+    /** No value is spelled so, since brackets are escaped. */
+    private static final String UNPLACED = "=[earlier spec]";
+
     private static final Pattern SPECIAL = Pattern.compile("[\\p{Cntrl}\"#%'*/:=?\\\\{\\[\\]^]");
     private static final Pattern ESCAPED = Pattern.compile("%\\p{XDigit}{2}");
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
@@ -83,6 +86,15 @@ public final class PartitionPath {
                     + "; partition by a shorter column, or by bucket(n, column)");
         }
         return path;
+    }
+
+    /** Where files are listed whose rows may belong to any partition. */
+    public static String unplaced(List<String> names) {
+        return names.stream().map(name -> name + UNPLACED).collect(Collectors.joining("/"));
+    }
+
+    public static boolean isUnplaced(String path) {
+        return path.endsWith(UNPLACED);
     }
 
     /** The values in order, unescaped. */

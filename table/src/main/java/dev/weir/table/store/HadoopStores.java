@@ -1,5 +1,7 @@
 package dev.weir.table.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.base.Scratch;
 import dev.weir.base.WeirException;
 import java.io.IOException;
@@ -12,8 +14,9 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
-/** One store for each bucket, cluster or container. */
+/** One store for each bucket, cluster or container, and for each directory that has keys of its own. */
 final class HadoopStores implements Stores {
     private static final Pattern ROOT = Pattern.compile("(s3a|hdfs|abfss?|gs)://[^/]*");
 
@@ -22,6 +25,9 @@ final class HadoopStores implements Stores {
 
     private final Configuration conf;
     private final Map<String, Store> stores = new ConcurrentHashMap<>();
+    private final Map<String, Grant> grants = new ConcurrentHashMap<>();
+
+    private record Grant(Map<String, String> options, AwsCredentialsProvider keys) {}
 
     HadoopStores(Map<String, String> properties) {
         try {
@@ -42,15 +48,36 @@ final class HadoopStores implements Stores {
         if (root.group().matches("s3a://.*[:@].*")) {
             throw new WeirException("an s3a location names only a bucket; put keys and endpoint under `hadoop`");
         }
-        return stores.computeIfAbsent(root.group(), this::connect);
+        for (int end = location.lastIndexOf('/');
+                !grants.isEmpty() && end >= root.end();
+                end = location.lastIndexOf('/', end - 1)) {
+            String directory = location.substring(0, end);
+            Grant grant = grants.get(directory);
+            if (grant != null) {
+                AwsCredentialsProvider latest =
+                        () -> requireNonNull(grants.get(directory)).keys.resolveCredentials();
+                return stores.computeIfAbsent(
+                        directory + "/",
+                        first -> connect(
+                                root.group(),
+                                GrantedKeys.use(
+                                        latest, root.group().substring("s3a://".length()), grant.options, conf)));
+            }
+        }
+        return stores.computeIfAbsent(root.group(), first -> connect(first, conf));
     }
 
-    private Store connect(String root) {
+    @Override
+    public void grant(String directory, Map<String, String> options, AwsCredentialsProvider keys) {
+        grants.put(directory, new Grant(options, keys));
+    }
+
+    private Store connect(String root, Configuration settings) {
         if (root.startsWith("gs")) {
             requireGcsConnector(root);
         }
         try {
-            FileSystem fs = FileSystem.newInstance(URI.create(root + "/"), conf);
+            FileSystem fs = FileSystem.newInstance(URI.create(root + "/"), settings);
             if (root.startsWith("s3a")) {
                 return S3Store.over(fs);
             }

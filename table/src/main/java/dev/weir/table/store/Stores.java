@@ -3,11 +3,21 @@ package dev.weir.table.store;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 /** Finds the store that holds a location. */
 @FunctionalInterface
 public interface Stores {
     Store at(String location);
+
+    /**
+     * From now on, what lies under this directory on S3 is reached with these keys.
+     *
+     * @param options S3A's, without {@code fs.s3a.}; those of a directory's first grant stay
+     */
+    default void grant(String directory, Map<String, String> options, AwsCredentialsProvider keys) {
+        throw new UnsupportedOperationException();
+    }
 
     /** @param hadoop Hadoop properties, for stores that are not local */
     static Stores of(Map<String, String> hadoop) {
@@ -19,6 +29,11 @@ public interface Stores {
             @Override
             public Store at(String location) {
                 return isLocal(location) ? local : remote().at(normalize(location));
+            }
+
+            @Override
+            public void grant(String directory, Map<String, String> options, AwsCredentialsProvider keys) {
+                remote().grant(normalize(directory), options, keys);
             }
 
             private synchronized Stores remote() {

@@ -3,6 +3,7 @@ package dev.weir.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.type.StructType;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Layout;
@@ -10,6 +11,7 @@ import dev.weir.table.PendingRewrite;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
 import dev.weir.table.definition.CatalogLimits;
+import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.AnyFormatTable;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -41,7 +44,9 @@ class IcebergSimulationTest {
 
     private static final TableName NAME = TableName.parse("db.t");
     private static final Layout LAYOUT = new Layout("/w/db.db/t");
-    private static final TableDefinition DEFINITION = new TableDefinition(Rows.COLUMNS, List.of());
+    private static final TableDefinition DEFINITION =
+            new TableDefinition(StructType.parse("id:string,p:string"), List.of(PartitionKey.identity("p")));
+    private static final List<String> PARTITIONS = List.of("p=a", "p=b");
 
     private interface Step {
         void run(Table table) throws IOException;
@@ -138,7 +143,7 @@ class IcebergSimulationTest {
         }
 
         private Worker worker(Table table) {
-            return workers.computeIfAbsent(table, first -> new Worker(table, random, List.of("")));
+            return workers.computeIfAbsent(table, first -> new Worker(table, random, PARTITIONS));
         }
 
         /** Now and then it stalls for so long that its files are taken for abandoned. */
@@ -153,16 +158,19 @@ class IcebergSimulationTest {
             }
             try (PendingRewrite rewrite =
                     view.rewrite(random.nextBoolean() ? Rewrite.Operation.COMPACT : Rewrite.Operation.UPDATE)) {
-                List<String> rows = new ArrayList<>();
+                Map<String, List<String>> rows = new TreeMap<>();
                 for (DataFile input : inputs) {
                     rewrite.retire(input);
                     try (ParquetFile file = rewrite.openInput(input)) {
-                        rows.addAll(Rows.read(file));
+                        rows.computeIfAbsent(input.partition(), first -> new ArrayList<>())
+                                .addAll(Rows.read(file));
                     }
                 }
-                Rows.write(rows, rewrite.sink("", null));
+                for (String partition : rows.keySet()) {
+                    Rows.write(rows.get(partition), rewrite.sink(partition, null));
+                }
                 scheduler.sleep(random.nextInt(5) == 0 ? random.nextLong(3 * HOUR) : 0);
-                rewrite.expect(CrossCheck.rows(rows.size()));
+                rewrite.expect(CrossCheck.rows(DataFile.rows(inputs)));
                 rewrite.commit();
                 rewrites++;
             }
@@ -199,6 +207,13 @@ class IcebergSimulationTest {
                 table.maintain();
             }
             List<String> live = table.snapshot().files().map(DataFile::name).toList();
+            table.snapshot()
+                    .files()
+                    .forEach(file -> assertThat(rowsOf(Stream.of(file.name())))
+                            .as("the rows of %s", file.partition())
+                            .allMatch(row -> PARTITIONS
+                                    .get(Integer.parseInt(row.substring(3)) % PARTITIONS.size())
+                                    .equals(file.partition())));
             Stream<String> deadLetters =
                     table.head().deadLetters().keySet().stream().map(LAYOUT::deadLetters);
             assertThat(rowsOf(Stream.concat(live.stream(), deadLetters)))

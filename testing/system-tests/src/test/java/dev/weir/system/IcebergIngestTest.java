@@ -6,6 +6,8 @@ import dev.weir.testkit.Await;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,7 +62,36 @@ class IcebergIngestTest {
         weir.ok("compact");
         weir.ok("sync", "--once");
         assertThat(sql("SELECT id, v FROM @ ORDER BY id")).endsWith("1,2", "2,1", "3,1");
-        assertThat(weir.run("ddl", weir.table, "--dialect", "hive").err()).contains("is an Iceberg table");
+        assertThat(weir.ok("ddl", weir.table, "--dialect", "hive").out()).contains("storage_handler");
+        assertThat(weir.ok("ddl", weir.table, "--dialect", "duckdb").out())
+                .contains("iceberg_scan(", ".metadata.json'");
+        sql("COMPUTE STATS @");
+        weir.ok("verify");
+    }
+
+    @Test
+    void theShuffleLandsEachRecordOnceAndStatusLeavesDeletedRowsOut() throws IOException {
+        weir.table(
+                "format: json", "table_format: iceberg", "partition_by: [p]", "shuffle: true", "shuffle_partitions: 2");
+        weir.send(IntStream.range(0, 100).mapToObj(id -> "{\"id\":" + id + ",\"p\":" + id % 2 + "}"));
+        weir.ingest();
+        sql("DELETE FROM @ WHERE id = 7");
+
+        assertThat(sql("SELECT count(*), count(DISTINCT id) FROM @")).endsWith("99,99");
+        assertThat(weir.status().path("rows").asInt()).isEqualTo(99);
+        assertThat(weir.status().path("lag").asInt()).isZero();
+    }
+
+    @Test
+    void filesCloseAtTheirSize() throws IOException {
+        weir.table("format: json", "table_format: iceberg", "file_size: 64KB");
+        Random random = new Random(1);
+        weir.send(IntStream.range(0, 20_000).mapToObj(id -> "{\"a\":" + random.nextLong() + "}"));
+        weir.ingest();
+
+        assertThat(weir.files())
+                .hasSizeBetween(3, 4)
+                .allMatch(file -> file.toFile().length() <= 64 << 10);
     }
 
     private List<String> sql(String script) {

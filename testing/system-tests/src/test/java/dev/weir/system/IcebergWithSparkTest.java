@@ -3,13 +3,14 @@ package dev.weir.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.base.Parallel;
+import dev.weir.testkit.Await;
 import dev.weir.testkit.Spark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -113,6 +114,8 @@ class IcebergWithSparkTest {
         String query =
                 "SELECT who, count(*), min(id), sum(s.y) FROM $t WHERE ts >= '2027-01-01' GROUP BY who ORDER BY who";
         assertBothSee(query, "kafka|1|100|3", "spark|35|5|70", "weir|1|3|2");
+        spark.rows("ALTER TABLE " + theirs + " REPLACE PARTITION FIELD ts_day WITH bucket(4, id)");
+        assertBothSee(query, "kafka|1|100|3", "spark|35|5|70", "weir|1|3|2");
         weir.ok("compact", "--all");
         assertBothSee(query, "kafka|1|100|3", "spark|35|5|70", "weir|1|3|2");
         weir.ok("verify", "--data");
@@ -137,11 +140,17 @@ class IcebergWithSparkTest {
         weir.table("format: json", "table_format: iceberg", "columns: {id: int, n: int, p: int}", "partition_by: [p]");
         sql("INSERT INTO $t SELECT CAST(i AS INT), 0, CAST(i % 4 AS INT) FROM range(40) r(i)");
         AtomicBoolean done = new AtomicBoolean();
-        Set<String> seen = new TreeSet<>();
+        Set<String> seen = ConcurrentHashMap.newKeySet();
         Parallel.forEach(List.of("update", "read"), 2, role -> {
             try {
                 for (int i = 0; role.equals("update") && i < 6; i++) {
                     sql("UPDATE $t SET n = n + 1 WHERE id < 4");
+                    // So that the loop is at work throughout, and meets every version.
+                    String version = "4|true|" + (i + 1);
+                    Pipeline.call(() -> {
+                        Await.until("Spark has seen " + version, () -> seen.contains(version));
+                        return version;
+                    });
                 }
             } finally {
                 done.compareAndSet(false, role.equals("update"));
@@ -152,5 +161,12 @@ class IcebergWithSparkTest {
             }
         });
         assertThat(seen).allMatch(row -> row.startsWith("4|true|")).contains("4|true|6");
+
+        spark.rows(weir.ok("ddl", weir.table, "--dialect", "spark", "--json")
+                .json()
+                .get(0)
+                .at("/statements/0")
+                .asText());
+        assertThat(spark.row("SELECT count(*), sum(n) FROM t")).isEqualTo("40|24");
     }
 }

@@ -12,7 +12,6 @@ import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.Checkout;
 import dev.weir.testkit.DuckDb;
 import dev.weir.testkit.Spark;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -28,7 +27,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -76,7 +74,6 @@ final class Pipeline implements AutoCloseable {
     boolean hasMetastore = true;
 
     private final List<WeirProcess> processes = new ArrayList<>();
-    private String classPath = System.getProperty("java.class.path");
 
     Pipeline(Path directory, int partitions) throws Exception {
         this.directory = directory;
@@ -163,7 +160,7 @@ final class Pipeline implements AutoCloseable {
         List<String> command = new ArrayList<>(
                 List.of(JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + directory));
         command.addAll(List.of(jvmFlags.split(" ")));
-        command.addAll(List.of("-cp", classPath, Weir.class.getName()));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Weir.class.getName()));
         command.addAll(List.of(arguments));
         command.addAll(List.of("-c", config.toString()));
         ProcessBuilder builder = new ProcessBuilder(command);
@@ -171,29 +168,6 @@ final class Pipeline implements AutoCloseable {
         WeirProcess process = new WeirProcess(builder, directory.resolve("logs"));
         processes.add(process);
         return process;
-    }
-
-    /** Runs the command, and returns a JVM flag with which later processes find its classes ready, and start sooner. */
-    String archiveClassesOf(String... arguments) throws IOException, InterruptedException {
-        // The JVM archives only jars, and only from the start of the class path.
-        Map<Boolean, String> byIsJar = Stream.of(classPath.split(File.pathSeparator))
-                .collect(Collectors.partitioningBy(
-                        entry -> entry.endsWith(".jar"), Collectors.joining(File.pathSeparator)));
-        classPath = byIsJar.get(true) + File.pathSeparator + byIsJar.get(false);
-        Path list = directory.resolve("classes.txt");
-        String archive = "-XX:SharedArchiveFile=" + directory.resolve("classes.jsa");
-        startWith("-XX:DumpLoadedClassList=" + list, arguments).output();
-        new WeirProcess(
-                        new ProcessBuilder(
-                                JAVA,
-                                "-Xshare:dump",
-                                "-XX:SharedClassListFile=" + list,
-                                archive,
-                                "-cp",
-                                byIsJar.get(true)),
-                        directory.resolve("logs"))
-                .output();
-        return archive;
     }
 
     /** A page of a service's HTTP endpoint. */

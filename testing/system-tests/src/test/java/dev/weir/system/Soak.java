@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -37,8 +38,8 @@ class Soak {
 
     /** A place for one process at a time, which reaches the store through a proxy of its own. */
     private static final class Slot implements AutoCloseable {
-        final Pipeline pipeline;
-        final String[] command;
+        final SoakProcess launcher;
+        final String command;
         final int mostWrites;
         final FaultyProxy proxy = new FaultyProxy(S3Server.PORT);
         final Path config;
@@ -47,8 +48,8 @@ class Soak {
         volatile WeirProcess process;
         volatile Fault lastRequest;
 
-        Slot(Pipeline pipeline, int mostWrites, String... command) throws IOException {
-            this.pipeline = pipeline;
+        Slot(Pipeline pipeline, SoakProcess launcher, int mostWrites, String command) throws IOException {
+            this.launcher = launcher;
             this.mostWrites = mostWrites;
             this.command = command;
             this.config = Files.writeString(
@@ -70,18 +71,17 @@ class Soak {
             return fate;
         }
 
-        void refill(Random random, String jvmFlags) throws IOException, InterruptedException {
+        void refill(Random random) throws IOException, InterruptedException {
             if (process != null) {
                 if (process.isAlive()) {
                     return;
                 }
-                // 3: a commit is not yet visible, since a killed reconciler holds the lease.
-                assertThat(process.exitCode()).as("%s", process).isIn(0, 3, 128 + 9);
+                assertThat(process.exitCode()).as("%s", process).isEqualTo(128 + 9);
             }
             // The request that it dies sending may or may not arrive.
             lastRequest = random.nextBoolean() ? Fault.DROP : Fault.NONE;
             writesLeft.set(1 + random.nextInt(mostWrites));
-            process = pipeline.startWith(jvmFlags, config, command);
+            process = launcher.start(config, command);
         }
 
         @Override
@@ -92,7 +92,7 @@ class Soak {
 
         @Override
         public String toString() {
-            return command[0] + " " + kills;
+            return command + " " + kills;
         }
     }
 
@@ -110,21 +110,25 @@ class Soak {
                     "max_age: 1s",
                     "table_format: " + FORMAT);
             table.send(0, RECORDS_PER_TICK);
-            String jvmFlags = "-Xmx256m " + pipeline.archiveClassesOf("ingest", "--until-caught-up");
+            pipeline.ingest();
+            table.send(RECORDS_PER_TICK, 2 * RECORDS_PER_TICK);
+            SoakProcess launcher = new SoakProcess(directory);
             List<Slot> slots = List.of(
-                    new Slot(pipeline, 25, "ingest"),
-                    new Slot(pipeline, 25, "ingest"),
-                    new Slot(pipeline, 40, "compact", "--all"),
-                    new Slot(pipeline, 120, "sync"));
+                    new Slot(pipeline, launcher, 25, "ingest"),
+                    new Slot(pipeline, launcher, 25, "ingest"),
+                    new Slot(pipeline, launcher, 40, "compact --all"),
+                    new Slot(pipeline, launcher, 120, "sync"));
 
             IcebergReader iceberg = FORMAT.equals("iceberg") ? new IcebergReader(table) : null;
             Random random = new Random(SEED);
-            int sent = RECORDS_PER_TICK;
+            Callable<Long> rewritesSoFar = () -> iceberg == null ? rewrites(table) : iceberg.rewrites();
+            long rewritesBefore = rewritesSoFar.call();
+            int sent = 2 * RECORDS_PER_TICK;
             int kills = 0;
             Instant lastKill = Instant.now();
             while (kills < KILLS) {
                 for (Slot slot : slots) {
-                    slot.refill(random, jvmFlags);
+                    slot.refill(random);
                 }
                 table.send(sent, sent + RECORDS_PER_TICK);
                 sent += RECORDS_PER_TICK;
@@ -133,8 +137,8 @@ class Soak {
                 if (now > kills) {
                     kills = now;
                     lastKill = Instant.now();
-                    System.out.println(
-                            "kills: " + slots + (iceberg == null ? "" : ", rewrites: " + iceberg.rewrites()));
+                    System.out.println("kills: " + slots
+                            + (iceberg == null ? "" : ", rewrites: " + (iceberg.rewrites() - rewritesBefore)));
                 }
                 assertThat(lastKill.plus(STUCK))
                         .as("somebody still writes; logs are in %s", directory)
@@ -143,7 +147,7 @@ class Soak {
             for (Slot slot : slots) {
                 slot.close();
             }
-            long rewrites = iceberg == null ? rewrites(table) : iceberg.rewrites();
+            long rewrites = rewritesSoFar.call() - rewritesBefore;
 
             pipeline.ingest();
             table.settle();
@@ -155,7 +159,7 @@ class Soak {
                 }
             }
             assertThat(pipeline.status().path("rows").asInt()).isEqualTo(sent);
-            assertThat(rewrites).as("rewrites among the kills").isGreaterThanOrEqualTo(KILLS / 20);
+            assertThat(rewrites).as("rewrites among the kills").isGreaterThan(KILLS / 20);
             System.out.println(
                     kills + " kills " + slots + ", " + rewrites + " rewrites, " + sent + " records: 0 lost, 0 doubled");
         }

@@ -32,11 +32,23 @@ public final class Spark implements AutoCloseable {
                 "spark-iceberg",
                 workDirectory,
                 Map.of(
-                        "spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-                        "spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog",
-                        "spark.sql.catalog.ice.type", "hadoop",
-                        "spark.sql.catalog.ice.cache-enabled", "false",
-                        "spark.sql.catalog.ice.warehouse", warehouse.toString()));
+                        "spark.sql.extensions",
+                        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+                        "spark.sql.catalog.ice",
+                        "org.apache.iceberg.spark.SparkCatalog",
+                        "spark.sql.catalog.ice.type",
+                        "hadoop",
+                        // Reading by path goes through this one, which would else need Hive's jars.
+                        "spark.sql.catalog.default_iceberg",
+                        "org.apache.iceberg.spark.SparkCatalog",
+                        "spark.sql.catalog.default_iceberg.type",
+                        "hadoop",
+                        "spark.sql.catalog.default_iceberg.warehouse",
+                        warehouse.toString(),
+                        "spark.sql.catalog.ice.cache-enabled",
+                        "false",
+                        "spark.sql.catalog.ice.warehouse",
+                        warehouse.toString()));
     }
 
     private Spark(String rig, Path workDirectory, Map<String, String> settings) throws IOException {
