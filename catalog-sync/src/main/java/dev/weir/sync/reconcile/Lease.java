@@ -76,13 +76,17 @@ final class Lease {
         });
     }
 
-    /** After a request whose outcome is unknown, everyone waits out a term, this process too. */
-    void release(SyncState state) throws IOException {
+    /**
+     * After a request whose outcome is unknown, everyone waits out a term, this process too.
+     *
+     * @return false if the lease had been lost, so that the state is not stored
+     */
+    boolean release(SyncState state) throws IOException {
         String leaving = requestInFlight ? holder : null;
         if (requestInFlight) {
             holder = table.environment().uniqueId();
             requestInFlight = false;
         }
-        log.append(leaving, table.nowMillis() + termMillis, state);
+        return log.append(leaving, table.nowMillis() + termMillis, state);
     }
 }
