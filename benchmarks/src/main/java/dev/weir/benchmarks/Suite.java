@@ -73,6 +73,8 @@ public final class Suite implements Callable<Integer> {
         double one = requireNonNullElse(scale, 1.0);
         Map<String, Work> others = new LinkedHashMap<>();
         others.put("spread", () -> SpreadCase.run(bench, one));
+        others.put("shaped", () -> ShapingCase.runShaped(bench, one, peers));
+        others.put("split", () -> ShapingCase.runSplit(bench, one));
         DebeziumCase.ALL.forEach(each -> others.put(each.name(), () -> each.run(bench, one, peers)));
         others.put("keyed", () -> new KeyedCase(bench, one).run(peers));
         others.put("keyed-cost", () -> KeyedCostCase.run(bench, one));
