@@ -13,8 +13,7 @@ import java.util.stream.IntStream;
 final class ShapingCase {
     private static final IngestCase AVRO = new IngestCase("avro", Workload::lineitem, Wire.AVRO, "year");
     /** They keep about a quarter, a quarter and a half of the records. */
-    private static final List<String> SPLIT =
-            List.of("l_returnflag = 'A'", "l_returnflag = 'R'", "l_returnflag = 'N'");
+    private static final List<String> SPLIT = List.of("l_returnflag = 'A'", "l_returnflag = 'R'", "l_returnflag = 'N'");
 
     private ShapingCase() {}
 
@@ -52,10 +51,13 @@ final class ShapingCase {
                     broker,
                     scale,
                     "Weir, three tables",
-                    SPLIT.stream().map(condition -> "where: " + condition + "\n").toList());
+                    SPLIT.stream()
+                            .map(condition -> "where: " + condition + "\n")
+                            .toList());
             System.out.println();
             Bench.printHeader();
-            bench.report("split", new Bench.Run(one.name(), one.cpuSeconds(), one.wallSeconds(), whole), List.of(three));
+            bench.report(
+                    "split", new Bench.Run(one.name(), one.cpuSeconds(), one.wallSeconds(), whole), List.of(three));
         }
     }
 

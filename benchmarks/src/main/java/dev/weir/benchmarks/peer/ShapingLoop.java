@@ -84,7 +84,8 @@ public final class ShapingLoop implements Floor.Sink {
         int year = LocalDate.ofEpochDay(shipped).getYear();
         ParquetWriter<GenericRecord> writer = writers.get(year);
         if (writer == null) {
-            writer = ReferenceParquet.writer(out.resolve("period=" + year + "/" + thread + ".parquet"), row.getSchema());
+            writer =
+                    ReferenceParquet.writer(out.resolve("period=" + year + "/" + thread + ".parquet"), row.getSchema());
             writers.put(year, writer);
         }
         writer.write(row);

@@ -6,16 +6,17 @@ import dev.weir.formats.Conventions;
 import dev.weir.formats.Payload;
 import dev.weir.formats.RecordDecoder;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Records, each with its values in the same row of a batch. */
 final class DecodedRecords {
     final Batch batch;
-    final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
     /** -1 where the row is empty, since its record is a tombstone or a bad one. */
     final long[] offsets;
+
+    /** Untyped, since a cast would fetch each record from memory as it is copied. */
+    private final Object[] records;
 
     private final RecordDecoder decoder;
     private final Conventions conventions;
@@ -28,6 +29,7 @@ final class DecodedRecords {
     DecodedRecords(Batch batch, RecordDecoder decoder, Conventions conventions) {
         this.batch = batch;
         this.offsets = new long[batch.capacity];
+        this.records = new Object[batch.capacity];
         this.decoder = decoder;
         this.conventions = conventions;
     }
@@ -50,14 +52,27 @@ final class DecodedRecords {
         return decoded;
     }
 
-    /** For a row that is filled some other way, or not at all. */
+    @SuppressWarnings("unchecked")
+    ConsumerRecord<ByteBuffer, ByteBuffer> record(int row) {
+        return (ConsumerRecord<ByteBuffer, ByteBuffer>) records[row];
+    }
+
     void addRow(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
+        records[batch.size] = record;
         offsets[batch.size++] = offset;
-        records.add(record);
+    }
+
+    /** For rows that have been filled from these. */
+    void addRows(DecodedRecords source, RowMaker.Selection rows) {
+        for (int i = 0; i < rows.count; i++) {
+            records[batch.size + i] = source.records[rows.rows[i]];
+            offsets[batch.size + i] = source.offsets[rows.rows[i]];
+        }
+        batch.size += rows.count;
     }
 
     void clear() {
+        Arrays.fill(records, 0, batch.size, null);
         batch.clear();
-        records.clear();
     }
 }

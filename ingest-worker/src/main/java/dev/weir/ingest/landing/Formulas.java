@@ -101,6 +101,7 @@ final class Formulas {
         RowExpression expression = formula.expression().within(input);
         String column = formula.column();
         if (!missing.isEmpty() && expression.isVoid()) {
+            requireKnownFunctions(expression, input);
             pointless = pointless != null ? pointless : formula.place() + noSuchField(missing.get(0), visible);
             if (column != null) {
                 return;
@@ -130,6 +131,17 @@ final class Formulas {
         read.forEach(slot -> fields.addAll(dependsOn.get(slot)));
         steps.add(new Step(formula, evaluator, new Batch(input, 0), read, slots.size(), fields));
         addSlot(new Field(column == null ? " where" : column, evaluator.type()), fields);
+    }
+
+    /** With NULL in the place of a field, any other complaint may be of the NULL. */
+    private static void requireKnownFunctions(RowExpression expression, StructType input) {
+        try {
+            var unused = new Evaluator(expression, input);
+        } catch (WeirException e) {
+            if (String.valueOf(e.getMessage()).matches("(?s).*(does not exist|there is no function|sees one row).*")) {
+                throw e;
+            }
+        }
     }
 
     private String noSuchField(Name name, Map<String, Integer> visible) {

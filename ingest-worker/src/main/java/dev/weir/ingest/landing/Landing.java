@@ -394,7 +394,7 @@ public final class Landing implements Closeable {
                 for (int i = group.from(); refusal != null && i < group.to(); i++) {
                     reject(
                             rows.cursors[group.rows()[i]],
-                            rows.records.get(group.rows()[i]),
+                            rows.record(group.rows()[i]),
                             BadRecordException.Kind.PARTITION,
                             refusal);
                 }

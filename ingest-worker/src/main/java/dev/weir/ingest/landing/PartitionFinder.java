@@ -79,7 +79,7 @@ public final class PartitionFinder {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (batch.records.isEmpty()) {
+        if (batch.size() == 0) {
             throw new BadRecordException(BadRecordException.Kind.EXPRESSION, "a partition's expression fails");
         }
         return batch.groups().get(0).partition();

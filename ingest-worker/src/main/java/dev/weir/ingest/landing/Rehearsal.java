@@ -99,7 +99,7 @@ public final class Rehearsal implements RowMaker.Outcomes {
 
     private void look(RowBatch rows) throws IOException {
         rows.shape();
-        boolean[] refused = new boolean[rows.records.size()];
+        boolean[] refused = new boolean[rows.size()];
         for (Partitioner.Group group : rows.groups()) {
             for (int i = group.from(); group.refusal() != null && i < group.to(); i++) {
                 refused[group.rows()[i]] = true;

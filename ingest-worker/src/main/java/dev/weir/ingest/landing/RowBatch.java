@@ -28,7 +28,6 @@ final class RowBatch {
     final TableDefinition definition;
     final Cursor[] cursors;
     final long[] offsets;
-    final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
 
     private final Batch batch;
     private final Batch data;
@@ -56,7 +55,6 @@ final class RowBatch {
                 Math.min(maxRows, Batch.capacityFor(columns)));
         data = batch.select(definition.dataColumns());
         rows = maker.hasSteps() ? new DecodedRecords(batch) : decoding.into(batch);
-        records = rows.records;
         offsets = rows.offsets;
         envelope = fromKafka.isEmpty() ? null : new KafkaColumns(batch, fromKafka);
         partitioner = new Partitioner(definition);
@@ -109,7 +107,7 @@ final class RowBatch {
     private void complete(int row, Cursor cursor) {
         cursors[row] = cursor;
         if (envelope != null) {
-            envelope.fill(records.get(row), row);
+            envelope.fill(rows.record(row), row);
         }
     }
 
@@ -167,11 +165,19 @@ final class RowBatch {
 
     private void shape(DecodedRecords source, Cursor[] sourceCursors, int[] selection, int count) throws IOException {
         RowMaker.Selection kept = maker.make(source, sourceCursors, selection, count, batch);
+        int first = batch.size;
+        rows.addRows(source, kept);
         for (int i = 0; i < kept.count; i++) {
-            int row = kept.rows[i];
-            rows.addRow(source.records.get(row), source.offsets[row]);
-            complete(batch.size - 1, sourceCursors[row]);
+            complete(first + i, sourceCursors[kept.rows[i]]);
         }
+    }
+
+    int size() {
+        return batch.size;
+    }
+
+    ConsumerRecord<ByteBuffer, ByteBuffer> record(int row) {
+        return rows.record(row);
     }
 
     List<Partitioner.Group> groups() {

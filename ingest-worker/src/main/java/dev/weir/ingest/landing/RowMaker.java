@@ -135,7 +135,7 @@ final class RowMaker {
             outcomes.filtered(cursors, source.offsets, dropped);
         }
         for (Map.Entry<Integer, Failure> failure : failures.entrySet()) {
-            outcomes.failed(cursors[failure.getKey()], source.records.get(failure.getKey()), failure.getValue());
+            outcomes.failed(cursors[failure.getKey()], source.record(failure.getKey()), failure.getValue());
         }
         targets = targets.length < kept.count ? new int[kept.rows.length] : targets;
         for (int i = 0; i < kept.count; i++) {
@@ -165,7 +165,7 @@ final class RowMaker {
         kafka.size = source.batch.size;
         KafkaColumns envelope = new KafkaColumns(kafka, Set.copyOf(formulas.kafka.names()));
         for (int i = 0; i < kept.count; i++) {
-            envelope.fill(source.records.get(kept.rows[i]), kept.rows[i]);
+            envelope.fill(source.record(kept.rows[i]), kept.rows[i]);
         }
         System.arraycopy(kafka.vectors, 0, values, ofRecords.size(), kafka.vectors.length);
     }

@@ -92,7 +92,7 @@ public final class Shaper {
         ExcludedParts.requireSeparable(stored, shaping.rules());
         Formulas formulas = new Formulas(shaping, ofRecords, base.columns());
         boolean bound = !isBlocked(formulas, ofRecords);
-        if (!bound && !sample.isEmpty() && ofRecords.size() > 0) {
+        if (!bound && ofRecords.size() > 0 && (!sample.isEmpty() || hasSchemaFile())) {
             throw new SchemaConflictException(Objects.requireNonNull(formulas.pointless()));
         }
         StructType columns = base.columns();
@@ -125,6 +125,12 @@ public final class Shaper {
                         && ofRecords.size() > 0
                         && changes.key()
                                 .containsAll(ChangeTable.rowColumns(ofRecords).names()));
+    }
+
+    private boolean hasSchemaFile() {
+        return ChangeTable.rowColumns(format.widen(StructType.EMPTY, Set.of(), List.of()))
+                        .size()
+                > 0;
     }
 
     private TableDefinition stamp(TableDefinition definition, boolean isNew) {

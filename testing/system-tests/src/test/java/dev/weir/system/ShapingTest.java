@@ -151,6 +151,20 @@ class ShapingTest {
     }
 
     @Test
+    void whatCanBeToldWithNoRecordIsRefusedAtOnce() throws IOException {
+        table("where: lowr(kind) = 'view'");
+        assertThat(weir.run("check").out()).contains("FAILED", "where: line 1, column 1", "lowr");
+        table("where: lower(kind) = 'view'");
+        weir.ok("check");
+
+        Files.writeString(
+                directory.resolve("click.avsc"),
+                "{'type':'record','name':'c','fields':[{'name':'kind','type':'string'}]}".replace('\'', '"'));
+        weir.table("format: avro", "schema: click.avsc", "where: knd = 'view'");
+        assertThat(weir.ingestFailure()).contains("knd, only for kind");
+    }
+
+    @Test
     void fieldsMayComeLaterAndExpressionsMayChangeAsLongAsTheirColumnsHoldThem() throws IOException {
         String where = "where: deleted_at IS NULL";
         table(where, "columns: {coupon: string}", "computed: {code: upper(coupon), n: 'coalesce(qty, 0)'}");

@@ -1,6 +1,7 @@
 package dev.weir.dialect.batch.kernel;
 
 import static dev.weir.dialect.batch.kernel.Operation.lenient;
+import static dev.weir.dialect.batch.kernel.Operation.looped;
 import static dev.weir.dialect.batch.kernel.Operation.none;
 import static dev.weir.dialect.batch.kernel.Operation.strict;
 
@@ -31,10 +32,43 @@ final class Logic {
             default -> throw new Unsupported();
         };
         DataType type = requireOrdered(left.type());
-        return strict(
-                Primitive.BOOLEAN,
-                List.of(left, right),
-                (pass, row, in, out) -> wanted >> (order(type, pass, row, in[0], in[1]) + 1) & 1);
+        Operation.Loop loop = type == Primitive.STRING
+                ? (pass, in, out) -> compareTexts(wanted, pass, in[0], in[1], out)
+                : (pass, in, out) -> compareNumbers(wanted, type == Primitive.DOUBLE, pass, in[0], in[1], out);
+        return looped(Primitive.BOOLEAN, List.of(left, right), true, loop);
+    }
+
+    private static void compareTexts(int wanted, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
+        for (int i = 0; i < pass.count; i++) {
+            int row = pass.rows[i];
+            if (out.present[row]) {
+                out.values[row] = wanted
+                                >> (order(left.heap.bytes, left.values[row], right.heap.bytes, right.values[row]) + 1)
+                        & 1;
+            }
+        }
+    }
+
+    private static void compareNumbers(
+            int wanted, boolean doubles, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
+        for (int i = 0; i < pass.count; i++) {
+            int row = pass.rows[i];
+            if (out.present[row]) {
+                long a = left.values[row];
+                long b = right.values[row];
+                out.values[row] = wanted >> ((doubles ? orderOfDoubles(pass, row, a, b) : sign(a, b)) + 1) & 1;
+            }
+        }
+    }
+
+    private static int sign(long a, long b) {
+        return (a > b ? 1 : 0) - (a < b ? 1 : 0);
+    }
+
+    private static int orderOfDoubles(Pass pass, int row, long a, long b) {
+        double x = Double.longBitsToDouble(a);
+        double y = Double.longBitsToDouble(b);
+        return Double.isNaN(x) || Double.isNaN(y) ? (int) pass.decline(row) : (x > y ? 1 : 0) - (x < y ? 1 : 0);
     }
 
     /** The value comes first. */
@@ -65,23 +99,19 @@ final class Logic {
         if (type == Primitive.STRING) {
             return order(left.heap.bytes, a, right.heap.bytes, b);
         }
-        if (type == Primitive.DOUBLE) {
-            double x = Double.longBitsToDouble(a);
-            double y = Double.longBitsToDouble(b);
-            return x < y ? -1 : x > y ? 1 : x == y ? 0 : (int) pass.decline(row);
-        }
-        return Long.compare(a, b);
+        return type == Primitive.DOUBLE ? orderOfDoubles(pass, row, a, b) : sign(a, b);
     }
 
     private static int order(byte[] left, long a, byte[] right, long b) {
-        int order = Long.compareUnsigned(Words.prefix(left, a), Words.prefix(right, b));
-        if (order != 0) {
-            return order;
-        }
+        int order = sign(Words.prefix(left, a) + Long.MIN_VALUE, Words.prefix(right, b) + Long.MIN_VALUE);
         int lengthA = ByteHeap.length(a);
         int lengthB = ByteHeap.length(b);
-        if (Math.max(lengthA, lengthB) <= Long.BYTES) {
-            return Integer.compare(lengthA, lengthB);
+        if (Math.min(lengthA, lengthB) <= Long.BYTES) {
+            // The prefixes count for more than the lengths.
+            return Integer.signum(2 * order + Integer.signum(lengthA - lengthB));
+        }
+        if (order != 0) {
+            return order;
         }
         int startA = ByteHeap.start(a);
         int startB = ByteHeap.start(b);
@@ -90,15 +120,20 @@ final class Logic {
 
     /** @param decisive the value of which one operand settles the result: 0 for AND, and 1 for OR */
     static Kernel chain(long decisive, List<Kernel> operands) {
-        return lenient(Primitive.BOOLEAN, operands, (pass, row, in, out) -> {
-            boolean unknown = false;
+        return looped(Primitive.BOOLEAN, operands, true, (pass, in, out) -> {
+            // First whether some operand is decisive. Such a row has a value even where another operand has none.
+            Arrays.fill(out.values, 0, pass.batch.size, 0);
             for (LeafVector operand : in) {
-                if (operand.present[row] && operand.values[row] == decisive) {
-                    return decisive;
+                for (int i = 0; i < pass.count; i++) {
+                    int row = pass.rows[i];
+                    out.values[row] |= operand.present[row] ? operand.values[row] ^ decisive ^ 1 : 0;
                 }
-                unknown |= !operand.present[row];
             }
-            return unknown ? none(out, row) : decisive ^ 1;
+            for (int i = 0; i < pass.count; i++) {
+                int row = pass.rows[i];
+                out.present[row] |= out.values[row] != 0;
+                out.values[row] ^= decisive ^ 1;
+            }
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.weir.dialect.batch.kernel;
 
+import static dev.weir.dialect.batch.kernel.Operation.looped;
 import static dev.weir.dialect.batch.kernel.Operation.strict;
 import static java.lang.Double.longBitsToDouble;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -11,7 +12,6 @@ import dev.weir.columnar.type.Primitive;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.List;
-import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.function.ToLongFunction;
 
@@ -107,17 +107,18 @@ final class Numbers {
     }
 
     static Kernel ofDoubles(String operator, Kernel left, Kernel right) {
-        DoubleBinaryOperator arithmetic = switch (operator) {
-            case "+" -> (a, b) -> a + b;
-            case "-" -> (a, b) -> a - b;
-            case "*" -> (a, b) -> a * b;
-            case "/" -> (a, b) -> a / b;
-            default -> throw new Unsupported();
-        };
-        return strict(Primitive.DOUBLE, List.of(left, right), (pass, row, in, out) -> {
-            double result =
-                    arithmetic.applyAsDouble(longBitsToDouble(in[0].values[row]), longBitsToDouble(in[1].values[row]));
-            return Double.isFinite(result) ? Double.doubleToRawLongBits(result) : pass.decline(row);
+        Unsupported.unless(operator.matches("[-+*/]"));
+        char sign = operator.charAt(0);
+        return looped(Primitive.DOUBLE, List.of(left, right), true, (pass, in, out) -> {
+            for (int i = 0; i < pass.count; i++) {
+                int row = pass.rows[i];
+                double a = longBitsToDouble(in[0].values[row]);
+                double b = longBitsToDouble(in[1].values[row]);
+                double result = sign == '+' ? a + b : sign == '-' ? a - b : sign == '*' ? a * b : a / b;
+                out.values[row] = Double.isFinite(result) || !out.present[row]
+                        ? Double.doubleToRawLongBits(result)
+                        : pass.decline(row);
+            }
         });
     }
 
@@ -153,18 +154,29 @@ final class Numbers {
     }
 
     static Kernel datePart(DataType type, Kernel time, ToLongFunction<LocalDate> part) {
-        Unsupported.unless(time.type() == Primitive.DATE || time.type() == Primitive.TIMESTAMP);
-        return strict(type, List.of(convert(time, Primitive.DATE)), (pass, row, in, out) -> {
+        return strict(type, List.of(day(time)), (pass, row, in, out) -> {
             long day = in[0].values[row];
-            return day < FIRST_DAY || day > LAST_DAY ? pass.decline(row) : part.applyAsLong(LocalDate.ofEpochDay(day));
+            return isPlain(day) ? part.applyAsLong(LocalDate.ofEpochDay(day)) : pass.decline(row);
         });
     }
 
     static Kernel dateDiff(Kernel end, Kernel start) {
-        return ofExact(
-                "-",
-                Primitive.INT,
-                datePart(Primitive.INT, end, LocalDate::toEpochDay),
-                datePart(Primitive.INT, start, LocalDate::toEpochDay));
+        return looped(Primitive.INT, List.of(day(end), day(start)), true, (pass, in, out) -> {
+            for (int i = 0; i < pass.count; i++) {
+                int row = pass.rows[i];
+                long a = in[0].values[row];
+                long b = in[1].values[row];
+                out.values[row] = (isPlain(a) && isPlain(b)) || !out.present[row] ? a - b : pass.decline(row);
+            }
+        });
+    }
+
+    private static Kernel day(Kernel time) {
+        Unsupported.unless(time.type() == Primitive.DATE || time.type() == Primitive.TIMESTAMP);
+        return convert(time, Primitive.DATE);
+    }
+
+    private static boolean isPlain(long day) {
+        return day >= FIRST_DAY && day <= LAST_DAY;
     }
 }

@@ -14,32 +14,53 @@ final class Operation implements Kernel {
         long apply(Pass pass, int row, LeafVector[] in, LeafVector out);
     }
 
+    /** For the commonest operations, in which a call for each row would cost more than the work. */
+    interface Loop {
+        void run(Pass pass, LeafVector[] in, LeafVector out);
+    }
+
     private final DataType type;
     private final List<Kernel> operands;
     private final boolean strict;
-    private final Rule rule;
+    private final Loop loop;
     private final LeafVector[] in;
     private LeafVector out;
 
-    private Operation(DataType type, List<Kernel> operands, boolean strict, Rule rule) {
+    private Operation(DataType type, List<Kernel> operands, boolean strict, Loop loop) {
         Unsupported.unless(!type.isNested()
                 && operands.stream().noneMatch(each -> each.type().isNested()));
         this.type = type;
         this.operands = operands;
         this.strict = strict;
-        this.rule = rule;
+        this.loop = loop;
         this.in = new LeafVector[operands.size()];
         this.out = (LeafVector) Vector.create(type, 0, new ByteHeap(0));
     }
 
     /** Null wherever an operand is. */
     static Kernel strict(DataType type, List<Kernel> operands, Rule rule) {
-        return new Operation(type, operands, true, rule);
+        return new Operation(type, operands, true, each(rule));
     }
 
     /** The rule sees nulls too. */
     static Kernel lenient(DataType type, List<Kernel> operands, Rule rule) {
-        return new Operation(type, operands, false, rule);
+        return new Operation(type, operands, false, each(rule));
+    }
+
+    /** The loop finds each row present, or with {@code strict} only those that all operands have. */
+    static Kernel looped(DataType type, List<Kernel> operands, boolean strict, Loop loop) {
+        return new Operation(type, operands, strict, loop);
+    }
+
+    private static Loop each(Rule rule) {
+        return (pass, in, out) -> {
+            for (int i = 0; i < pass.count; i++) {
+                int row = pass.rows[i];
+                if (out.present[row]) {
+                    out.values[row] = rule.apply(pass, row, in, out);
+                }
+            }
+        };
     }
 
     /** For a lenient rule. */
@@ -67,18 +88,17 @@ final class Operation implements Kernel {
             Kernel operand = operands.get(i);
             in[i] = (LeafVector) operand.run(pass);
             if (strict && !(operand instanceof Constant constant && !constant.isNull())) {
-                boolean[] theirs = in[i].present;
-                for (int row = 0; row < size; row++) {
-                    present[row] &= theirs[row];
-                }
+                intersect(present, in[i].present, size);
             }
         }
-        for (int i = 0; i < pass.count; i++) {
-            int row = pass.rows[i];
-            if (present[row]) {
-                result.values[row] = rule.apply(pass, row, in, result);
-            }
-        }
+        loop.run(pass, in, result);
         return result;
+    }
+
+    private static void intersect(boolean[] present, boolean[] theirs, int size) {
+        // Most columns have no null, and the JVM compares arrays many bytes at a time.
+        for (int row = Arrays.mismatch(present, 0, size, theirs, 0, size); row >= 0 && row < size; row++) {
+            present[row] &= theirs[row];
+        }
     }
 }
