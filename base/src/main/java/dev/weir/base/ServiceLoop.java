@@ -1,6 +1,7 @@
 package dev.weir.base;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,14 +57,24 @@ public final class ServiceLoop {
                 attempt(name, () -> rest = round.run());
                 Setback setback = setbacks.get(name);
                 long nanos = setback == null ? rest.toNanos() : setback.retryAtNanos - System.nanoTime();
-                if (wakeUps.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
-                    wakeUps.drainPermits();
-                }
+                rest(Duration.ofNanos(nanos));
+            }
+        } catch (InterruptedIOException e) {
+            LOG.debug("{} was interrupted", name);
+        } finally {
+            Supervisor.health().forget(this);
+        }
+    }
+
+    /** Waits this long, or until it is woken. */
+    public void rest(Duration limit) throws InterruptedIOException {
+        try {
+            if (wakeUps.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS)) {
+                wakeUps.drainPermits();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } finally {
-            Supervisor.health().forget(this);
+            throw new InterruptedIOException("interrupted");
         }
     }
 

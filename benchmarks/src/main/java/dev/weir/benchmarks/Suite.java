@@ -84,6 +84,7 @@ public final class Suite implements Callable<Integer> {
         others.put("tpch", () -> TpchCase.run(bench, one));
         others.put("s3-delay", () -> S3DelayCase.run(bench, one));
         others.put("service", () -> ServiceCase.run(bench));
+        others.put("fleet", () -> FleetCase.run(bench, one));
         others.put("ledger", () -> new LedgerScale(bench.fresh("ledger"), one).run());
         others.put("growth", () -> GrowthCase.run(bench, one));
         List<String> known = Stream.of(

@@ -116,8 +116,12 @@ public record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
         StringBuilder options = new StringBuilder();
         if (outOfRange instanceof LogTruncationException truncation) {
             truncation.divergentOffsets().forEach((partition, at) -> {
-                truncatedAt.put(partition, at.offset());
-                options.append(" --truncated " + partition.topic() + ":" + partition.partition() + "=" + at.offset());
+                // The consumer reads for other tables too.
+                if (feed.subscription().matcher(partition.topic()).matches()) {
+                    truncatedAt.put(partition, at.offset());
+                    options.append(
+                            " --truncated " + partition.topic() + ":" + partition.partition() + "=" + at.offset());
+                }
             });
         }
         feed.breaks(kafka, table, truncatedAt).requireNone(table.name(), options.toString());

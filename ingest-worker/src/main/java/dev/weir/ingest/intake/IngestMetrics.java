@@ -4,20 +4,28 @@ import dev.weir.formats.BadRecordException;
 import dev.weir.ingest.landing.Committable;
 import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.table.Table;
+import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -29,28 +37,37 @@ import org.slf4j.LoggerFactory;
 public final class IngestMetrics {
     private static final Logger LOG = LoggerFactory.getLogger(IngestMetrics.class);
     private static final double[] FILE_SIZES = {1 << 16, 1 << 20, 1 << 22, 1 << 24, 1 << 26, 1 << 27, 1 << 28, 1 << 29};
+    private static final Duration[] COMMIT_TIMES = LongStream.of(10, 50, 250, 1000, 5000, 30_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
     private static final long LOG_INTERVAL_MILLIS = 60_000;
-    private static final long STALL_INTERVAL_MILLIS = 2000;
+    /** A table's histograms take four times the room of all its other series. */
+    private static final int DETAILED_TABLES = 50;
+
     private static final long FLOWING = Long.MAX_VALUE;
 
     public final AtomicLong unreadRecords = new AtomicLong();
     /** The Kafka timestamp of the last record read from the partition that is furthest behind. */
     public final AtomicLong readUpToMillis = new AtomicLong(Long.MAX_VALUE);
 
-    public final AtomicLong paused;
-    public final AtomicLong refusals;
+    final AtomicLong paused = new AtomicLong();
 
-    private final MeterRegistry meters;
+    private final TableName name;
+    private final Clock clock;
     private final Tags tags;
     private final Map<String, AtomicLong> byName = new ConcurrentHashMap<>();
-    private final AtomicLong rows;
-    private final AtomicLong bytes;
-    private final AtomicLong tombstones;
-    private final AtomicLong filtered;
+    private final Set<String> served = new HashSet<>();
+    private final Set<Meter> own = new HashSet<>();
+    private final AtomicLong rows = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final AtomicLong tombstones = new AtomicLong();
+    private final AtomicLong filtered = new AtomicLong();
     private final AtomicLong files = new AtomicLong();
     private final AtomicLong deadLetters = new AtomicLong();
-    private final Timer commits;
-    private volatile Table table;
+    private boolean detailed;
+    private volatile MeterRegistry meters;
+    private BooleanSupplier kafkaDown = () -> false;
+    private volatile @Nullable Table table;
     private volatile @Nullable Intake intake;
     private volatile @Nullable String failure;
     /** The lag while no records flow, or NaN if it is unknown. */
@@ -61,21 +78,31 @@ public final class IngestMetrics {
     private long stallMeasuredMillis;
     private long loggedMillis;
 
-    public IngestMetrics(Table table, Duration maxAge, MeterRegistry meters) {
-        this.table = table;
+    /** Serves only whether the table has stopped, until {@link #serve}. */
+    public IngestMetrics(TableName name, Clock clock, MeterRegistry meters) {
+        this.name = name;
+        this.clock = clock;
         this.meters = meters;
-        this.stalledMillis = table.nowMillis();
-        this.tags = Tags.of("table", table.name().toString());
-        rows = counter("weir.ingest.rows", "Rows committed");
-        bytes = counter("weir.ingest.bytes", "Bytes of files committed");
-        tombstones = counter("weir.ingest.tombstones", "Records with no value");
-        filtered = counter("weir.ingest.filtered", "Records for which the table's where is not true");
-        refusals = counter("weir.commit.refusals", "Commits refused, whose records were read again");
-        paused = gauge("weir.ingest.paused", "1 while reading waits for the store, Kafka or the registry");
-        counter(
-                "weir.commit.conflicts",
-                "Commits that lost their number to another writer and took the next",
-                () -> this.table.lostRaces());
+        this.stalledMillis = clock.millis();
+        this.tags = Tags.of("table", name.toString());
+        gauge("weir.table.stopped", "1 once the table has stopped", () -> failure == null ? 0 : 1);
+    }
+
+    /**
+     * A worker's first tables have histograms of their own, and every counter from the start. The rest share histograms,
+     * and a rare count appears when there is one.
+     *
+     * @param place how many tables the worker had before this one
+     */
+    public void serve(Duration maxAge, int place, BooleanSupplier isKafkaDown) {
+        detailed = place < DETAILED_TABLES;
+        kafkaDown = isKafkaDown;
+        counter("weir.ingest.rows", "Rows committed", rows::get);
+        counter("weir.ingest.bytes", "Bytes of files committed", bytes::get);
+        gauge(
+                "weir.ingest.paused",
+                "1 while reading waits for the store, Kafka or the registry",
+                () -> kafkaDown.getAsBoolean() ? 1 : paused.get());
         gauge(
                 "weir.ingest.lag.records",
                 "Records of this worker's Kafka partitions that are not yet published; NaN if unknown",
@@ -86,21 +113,68 @@ public final class IngestMetrics {
                 "Time since the oldest unpublished row was read",
                 () -> secondsSince(intake == null ? Long.MAX_VALUE : intake.oldestUnpublishedMillis()));
         gauge("weir.ingest.max.age.seconds", "The table's max_age", maxAge::toSeconds);
-        gauge("weir.table.stopped", "1 once the table has stopped", () -> failure == null ? 0 : 1);
         gauge(
                 "weir.dead.letters.waiting",
                 "Dead letters not yet replayed",
-                () -> this.table.lastSeen().deadLetterCount());
-        for (BadRecordException.Kind kind : BadRecordException.Kind.values()) {
-            deadLetterCounter(kind.name().toLowerCase(Locale.ROOT));
+                () -> table == null ? 0 : table.lastSeen().deadLetterCount());
+        if (detailed) {
+            serveRareCounts();
+            refusals();
+            commits();
+            for (BadRecordException.Kind kind : BadRecordException.Kind.values()) {
+                deadLetterCounter(kind.name().toLowerCase(Locale.ROOT));
+            }
         }
-        commits = Timer.builder("weir.commit")
+    }
+
+    private void serveRareCounts() {
+        if (detailed || tombstones.get() > 0) {
+            counter("weir.ingest.tombstones", "Records with no value", tombstones::get);
+        }
+        if (detailed || filtered.get() > 0) {
+            counter("weir.ingest.filtered", "Records for which the table's where is not true", filtered::get);
+        }
+        if (detailed || lostRaces() > 0) {
+            counter(
+                    "weir.commit.conflicts",
+                    "Commits that lost their number to another writer and took the next",
+                    this::lostRaces);
+        }
+    }
+
+    private long lostRaces() {
+        return table == null ? 0 : table.lostRaces();
+    }
+
+    private AtomicLong refusals() {
+        return counter("weir.commit.refusals", "Commits refused, whose records were read again");
+    }
+
+    public void refused() {
+        refusals().incrementAndGet();
+    }
+
+    private Timer commits() {
+        return histogram(labels -> Timer.builder("weir.commit")
                 .description("Time to commit")
-                .tags(tags)
-                .serviceLevelObjectives(LongStream.of(10, 50, 250, 1000, 5000, 30_000)
-                        .mapToObj(Duration::ofMillis)
-                        .toArray(Duration[]::new))
-                .register(meters);
+                .tags(labels)
+                .serviceLevelObjectives(COMMIT_TIMES)
+                .register(meters));
+    }
+
+    private <M extends Meter> M histogram(Function<Tags, M> register) {
+        return detailed ? keep(register.apply(tags)) : register.apply(Tags.of("table", "other"));
+    }
+
+    private synchronized <M extends Meter> M keep(M meter) {
+        own.add(meter);
+        return meter;
+    }
+
+    /** Takes the table's series off the page. */
+    public synchronized void close() {
+        own.forEach(meters::remove);
+        meters = new CompositeMeterRegistry();
     }
 
     /** @param reader the intake that reads the worker's Kafka partitions */
@@ -113,20 +187,20 @@ public final class IngestMetrics {
         stalledMillis = FLOWING;
     }
 
-    boolean isStallDue() {
-        return table.nowMillis() - stallMeasuredMillis >= STALL_INTERVAL_MILLIS;
+    boolean isStallDue(long intervalMillis) {
+        return clock.millis() - stallMeasuredMillis >= intervalMillis && !kafkaDown.getAsBoolean();
     }
 
     /** @param records the lag, or NaN if it is unknown */
     public void stalled(double records) {
-        stallMeasuredMillis = table.nowMillis();
+        stallMeasuredMillis = clock.millis();
         stalledRecords = records;
         stalledMillis = Math.min(stalledMillis, stallMeasuredMillis);
     }
 
     private double lagRecords() {
         Intake reader = intake;
-        if (failure != null || reader == null) {
+        if (failure != null || reader == null || kafkaDown.getAsBoolean()) {
             return Double.NaN;
         }
         return stalledMillis == FLOWING ? (double) (unreadRecords.get() + reader.unpublishedRows()) : stalledRecords;
@@ -138,21 +212,23 @@ public final class IngestMetrics {
     }
 
     void committed(Committable ready, List<DataFile> staged, long nanos) {
-        commits.record(Duration.ofNanos(nanos));
+        commits().record(Duration.ofNanos(nanos));
         rows.addAndGet(ready.rows());
         files.addAndGet(staged.size());
         deadLetters.addAndGet(ready.deadLetters().size());
         tombstones.addAndGet(ready.tombstones());
         filtered.addAndGet(ready.filtered());
+        serveRareCounts();
         for (int i = 0; i < staged.size(); i++) {
             bytes.addAndGet(staged.get(i).bytes());
-            DistributionSummary.builder("weir.ingest.file.size")
-                    .description("Files committed, by why they closed")
-                    .baseUnit("bytes")
-                    .tags(tags)
-                    .tag("reason", ready.files().get(i).reason().name().toLowerCase(Locale.ROOT))
-                    .serviceLevelObjectives(FILE_SIZES)
-                    .register(meters)
+            String reason = ready.files().get(i).reason().name().toLowerCase(Locale.ROOT);
+            histogram(labels -> DistributionSummary.builder("weir.ingest.file.size")
+                            .description("Files committed, by why they closed")
+                            .baseUnit("bytes")
+                            .tags(labels)
+                            .tag("reason", reason)
+                            .serviceLevelObjectives(FILE_SIZES)
+                            .register(meters))
                     .record((double) staged.get(i).bytes());
         }
     }
@@ -165,16 +241,16 @@ public final class IngestMetrics {
     /** The reason can quote a record, so it stays out of the log. */
     void deadLetter(DeadLetter letter) {
         deadLetterCounter(letter.cause()).increment();
-        long now = table.nowMillis();
+        long now = clock.millis();
         if (now - loggedMillis > LOG_INTERVAL_MILLIS) {
             loggedMillis = now;
             LOG.warn(
                     "{}: the record at offset {} of {} partition {} is a dead letter; see weir dead-letters {}",
-                    table,
+                    name,
                     letter.record().offset(),
                     letter.record().topic(),
                     letter.record().partition(),
-                    table);
+                    name);
         }
     }
 
@@ -185,7 +261,7 @@ public final class IngestMetrics {
 
     public TableReport report() {
         return new TableReport(
-                table.name(),
+                name,
                 rows.get(),
                 files.get(),
                 bytes.get(),
@@ -197,37 +273,42 @@ public final class IngestMetrics {
     }
 
     private Counter deadLetterCounter(String cause) {
-        return Counter.builder("weir.dead.letters")
+        return keep(Counter.builder("weir.dead.letters")
                 .description("Records that could not become rows")
                 .tags(tags)
                 .tag("cause", cause)
-                .register(meters);
+                .register(meters));
     }
 
     private double secondsSince(long millis) {
-        return Math.max(0, table.nowMillis() - millis) / 1000.0;
+        return Math.max(0, clock.millis() - millis) / 1000.0;
     }
 
-    public AtomicLong counter(String name, String description) {
-        AtomicLong count = byName.computeIfAbsent(name, first -> new AtomicLong());
-        counter(name, description, count::get);
+    public AtomicLong counter(String meter, String description) {
+        AtomicLong count = byName.computeIfAbsent(meter, first -> new AtomicLong());
+        counter(meter, description, count::get);
         return count;
     }
 
-    public AtomicLong gauge(String name, String description) {
-        AtomicLong value = byName.computeIfAbsent(name, first -> new AtomicLong());
-        gauge(name, description, value::get);
+    public AtomicLong gauge(String meter, String description) {
+        AtomicLong value = byName.computeIfAbsent(meter, first -> new AtomicLong());
+        gauge(meter, description, value::get);
         return value;
     }
 
-    private void counter(String name, String description, LongSupplier count) {
-        FunctionCounter.builder(name, this, self -> (double) count.getAsLong())
-                .description(description)
-                .tags(tags)
-                .register(meters);
+    private synchronized void counter(String meter, String description, LongSupplier count) {
+        // The registry warns of a second registration.
+        if (served.add(meter)) {
+            keep(FunctionCounter.builder(meter, this, self -> (double) count.getAsLong())
+                    .description(description)
+                    .tags(tags)
+                    .register(meters));
+        }
     }
 
-    private void gauge(String name, String description, Supplier<Number> value) {
-        Gauge.builder(name, value).description(description).tags(tags).register(meters);
+    private synchronized void gauge(String meter, String description, Supplier<Number> value) {
+        if (served.add(meter)) {
+            keep(Gauge.builder(meter, value).description(description).tags(tags).register(meters));
+        }
     }
 }

@@ -1,9 +1,8 @@
 package dev.weir.ingest.intake;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.base.Failures;
-import dev.weir.base.Outage;
-import dev.weir.base.Task;
-import dev.weir.base.WeirException;
 import dev.weir.formats.RegistryUnavailableException;
 import dev.weir.formats.SchemaConflictException;
 import dev.weir.ingest.feed.Positions;
@@ -15,26 +14,29 @@ import dev.weir.table.Table;
 import dev.weir.table.ledger.CommitRefusedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a table holds in memory between a poll and its commit. While its caller polls, a second thread decodes the poll
- * before and a third commits. The first two never use the landing at once: each use here follows {@link #awaitDecoder}.
+ * What a table holds in memory between a poll and its commit. One thread uses it at a time, and another commits. Whenever
+ * what it holds may disagree with the ledger, all of it is dropped and read again.
  */
 public final class Intake implements AutoCloseable {
     public static final Duration FLUSH_LIMIT = Duration.ofSeconds(90);
     public static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
-    public static final Duration HUNG_AFTER = Duration.ofMinutes(15);
     private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
-    private static final long BUSY_POLL_MILLIS = 20;
+    private static final long SAMPLE_REST_MILLIS = 20;
+    /** Other workers may be landing the rest of a job's records. */
+    private static final long JOB_REST_MILLIS = 250;
+
     private static final long MEASURE_MILLIS = 500;
+
+    final Runnable wake;
 
     private final Positions positions;
     private final Table table;
@@ -43,24 +45,36 @@ public final class Intake implements AutoCloseable {
     private final IngestMetrics metrics;
     private final Consumer<Committable> onReady;
     private final Committer committer;
+    private @Nullable Inflow inflow;
     private @Nullable Landing landing;
-    private Task decoding = Task.DONE;
+    /** Whether it waits for the commits under way, after which the ledger says where to read. */
+    private boolean rewinding;
+    /** Whether the last step has left work for the next. */
+    private boolean busy;
+
     private long measuredMillis;
     private long checkedMillis;
     private volatile long bufferedRows;
     private volatile long oldestBufferedMillis = Long.MAX_VALUE;
 
-    public Intake(Positions positions, WorkerSettings settings, IngestMetrics metrics, Consumer<Committable> onReady) {
+    /** @param wake told when a commit or the inflow has news */
+    public Intake(
+            Positions positions,
+            WorkerSettings settings,
+            IngestMetrics metrics,
+            Runnable wake,
+            Consumer<Committable> onReady) {
+        this.wake = wake;
         this.positions = positions;
         this.table = positions.table();
         this.feed = positions.feed();
         this.settings = settings;
         this.metrics = metrics;
-        this.committer = new Committer(table, settings, metrics);
+        this.committer = new Committer(table, settings, metrics, wake);
         this.onReady = onReady.andThen(committer::submit);
     }
 
-    /** Whether waiting may cure it. After one of I/O, the intake must be dropped. */
+    /** Whether waiting may cure it. After one of I/O, the intake must be rewound. */
     public static boolean isOutage(Exception failure) {
         return Failures.isIo(failure)
                 || failure instanceof KafkaUnavailableException
@@ -75,102 +89,115 @@ public final class Intake implements AutoCloseable {
         return landing;
     }
 
-    /** Waits for records no longer than the other work allows. */
-    public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Inflow from) {
-        if (obstacle() != null) {
-            measureStall(from);
-        }
-        boolean busy = settings.untilCaughtUp()
-                || metrics.paused.get() > 0
-                || from.lacksPositions()
-                || !decoding.isDone()
-                || landing == null
-                || landing.hasWaitingRecords();
-        long dueIn = Math.min(oldestBufferedMillis - table.nowMillis(), settings.idlePollMillis())
-                + feed.maxAge().toMillis();
-        return from.poll(busy ? BUSY_POLL_MILLIS : Math.max(1, Math.min(settings.idlePollMillis(), dueIn)));
+    /** It closes the inflow with itself. */
+    public void readFrom(Inflow from) {
+        inflow = from;
     }
 
-    /** Takes in a poll, throws whatever the other threads have met, and gives new partitions their positions. */
-    public void take(ConsumerRecords<ByteBuffer, ByteBuffer> records, Inflow from) throws IOException {
+    public Inflow inflow() {
+        return requireNonNull(inflow);
+    }
+
+    /** Decodes what has arrived, and reads on unless the commits are behind. Returns whether the goal is reached. */
+    public boolean advance() throws IOException {
+        busy = false;
         try {
-            awaitDecoder();
-        } finally {
-            if (landing != null) {
-                from.offer(records, landing);
+            inflow().poll();
+            if (rewinding) {
+                committer.retry();
+                inflow().read(false);
+                rewinding = !committer.reset();
+                busy = !rewinding;
+                return false;
             }
+            return take(inflow());
+        } catch (OffsetOutOfRangeException e) {
+            flush();
+            rewind();
+            positions.explain(e);
+            return false;
+        } catch (SchemaConflictException e) {
+            // The records before the conflict are good.
+            commitDecoded();
+            throw e;
         }
-        committer.await(Duration.ZERO);
-        // Seeking also tells the ledger of topics that have come or gone.
-        boolean afresh = landing == null;
+    }
+
+    private boolean take(Inflow from) throws IOException {
+        boolean arrived = landing != null && from.offer(landing);
+        committer.retry();
+        committer.isDone();
         Landing current = landing();
-        if (afresh || from.lacksPositions()) {
+        if (from.lacksPositions()) {
             from.seek(current);
         }
-        if (records.isEmpty() && table.nowMillis() - checkedMillis >= 2 * settings.idlePollMillis()) {
+        long now = table.nowMillis();
+        if (!arrived && now - checkedMillis >= 2 * settings.idleMillis()) {
             // With nothing to commit, no refusal would show that the table's offsets have gone back.
-            checkedMillis = table.nowMillis();
+            checkedMillis = now;
             current.requireLayout(table.head());
         }
-    }
-
-    /** Takes in a poll and decodes it, and reads on unless the commits are behind. Returns whether the goal is reached. */
-    public boolean advance(ConsumerRecords<ByteBuffer, ByteBuffer> records, Inflow from, Outage outage)
-            throws IOException {
-        take(records, from);
         boolean atGoal = from.isAtGoal();
-        if (atGoal || records.isEmpty() || table.nowMillis() - measuredMillis >= MEASURE_MILLIS) {
-            measuredMillis = table.nowMillis();
+        if (atGoal || !arrived || now - measuredMillis >= MEASURE_MILLIS) {
+            measuredMillis = now;
             from.measureLag(metrics);
             from.report(false);
-            if (obstacle() == null && from.hasJoined() && !outage.isOn()) {
-                metrics.flowing();
-            }
         }
-        if (outage.isOn() || atGoal || records.isEmpty()) {
-            decode(!atGoal && metrics.unreadRecords.get() > 0);
-            outage.end();
-        } else {
-            decoding = Task.start(settings.threads(), "decode-" + table, () -> decode(true));
-        }
-        boolean behind = obstacle() != null || isBehind();
+        decode(!atGoal && (arrived || metrics.unreadRecords.get() > 0));
+        boolean behind = obstacle() != null || committer.isBehind();
         metrics.paused.set(behind ? 1 : 0);
         from.read(!behind && !atGoal);
+        busy = arrived && !current.hasWaitingRecords();
+        if (obstacle() == null && from.hasJoined()) {
+            metrics.flowing();
+        }
         return atGoal;
     }
 
+    /** How long the next {@link #advance} can wait, unless there is news. */
+    public Duration rest() {
+        if (obstacle() != null) {
+            measureStall();
+        }
+        long millis = settings.untilCaughtUp() ? JOB_REST_MILLIS : settings.idleMillis();
+        long dueIn = Math.min(oldestBufferedMillis - table.nowMillis(), millis)
+                + feed.maxAge().toMillis();
+        millis = Math.min(Math.min(millis, dueIn), committer.millisToRetry());
+        if (landing != null && landing.hasWaitingRecords()) {
+            millis = Math.min(millis, SAMPLE_REST_MILLIS);
+        }
+        return inflow().rest(Duration.ofMillis(busy ? 0 : Math.max(1, millis)));
+    }
+
     /** Reads nothing while an outage lasts. */
-    public void pause(@Nullable Inflow assigned, Exception cause) {
-        if (assigned != null) {
-            assigned.read(false);
+    public void pause(Exception cause) {
+        if (Failures.isIo(cause)) {
+            rewind();
+        }
+        if (inflow != null) {
+            inflow.read(false);
         }
         metrics.paused.set(1);
         if (cause instanceof KafkaUnavailableException) {
             metrics.stalled(Double.NaN);
         } else {
-            measureStall(assigned);
+            measureStall();
         }
     }
 
-    /** A consumer that does not read knows no lag, so Kafka is asked. */
-    private void measureStall(@Nullable Inflow assigned) {
-        if (metrics.isStallDue()) {
-            metrics.stalled(positions.lag(range -> assigned == null || assigned.answersFor(range)));
+    /** A table that does not read knows no lag, so Kafka is asked. */
+    private void measureStall() {
+        if (metrics.isStallDue(settings.idleMillis())) {
+            metrics.stalled(positions.lag(range -> inflow == null || inflow.answersFor(range)));
         }
     }
 
     /** @see Landing#land */
-    public void decode(boolean mayWait) throws IOException {
+    private void decode(boolean mayWait) throws IOException {
         Landing current = landing();
         current.land(mayWait);
         bufferedRows = current.bufferedRows();
         oldestBufferedMillis = current.oldestMillis();
-    }
-
-    private void awaitDecoder() throws IOException {
-        Task last = decoding;
-        decoding = Task.DONE;
-        last.await();
     }
 
     long unpublishedRows() {
@@ -186,69 +213,94 @@ public final class Intake implements AutoCloseable {
         return committer.obstacle;
     }
 
-    /** Whether reading should pause. */
-    public boolean isBehind() {
-        return committer.isBehind();
-    }
-
     /** Commits what a run that catches up has decoded at its end. Returns false if that is still under way. */
     public boolean commitLast() throws IOException {
         landing().flush(true);
-        return committer.await(Duration.ofSeconds(1));
+        return committer.isDone();
     }
 
-    /** Commits what has been read. What cannot be committed stays in Kafka for whoever reads next. */
-    public void flush() throws IOException {
+    /** Starts to commit what has been read. What cannot be committed stays in Kafka for whoever reads next. */
+    public void seal() throws IOException {
+        if (landing == null) {
+            return;
+        }
         try {
-            awaitDecoder();
-            if (landing != null) {
-                decode(false);
-            }
+            decode(false);
         } catch (CommitRefusedException e) {
             drop();
+            return;
         } catch (RegistryUnavailableException e) {
             LOG.debug("records wait for the registry", e);
         } catch (SchemaConflictException e) {
             commitDecoded();
             throw e;
         }
+        landing().flush(false);
+    }
+
+    /** Commits what has been read, and waits for that. */
+    public void flush() throws IOException {
+        seal();
         commitDecoded();
     }
 
-    public void commitDecoded() throws IOException {
+    private void commitDecoded() throws IOException {
         if (landing != null) {
             landing.flush(false);
         }
+        awaitCommits(FLUSH_LIMIT, true);
+    }
+
+    /**
+     * Returns whether the commits have ended within this time.
+     *
+     * @param last whether it is an error if they have not
+     */
+    public boolean awaitCommits(Duration limit, boolean last) throws IOException {
         try {
-            if (!committer.await(FLUSH_LIMIT)) {
+            committer.retry();
+            boolean done = committer.await(limit);
+            if (last && !done) {
                 throw new IOException(
                         "could not commit within " + FLUSH_LIMIT.toSeconds() + " seconds; the records stay in Kafka");
             }
+            return done;
         } catch (CommitRefusedException e) {
             LOG.info("{} leaves its last records in Kafka: {}", table, e.getMessage());
+            return true;
         }
     }
 
-    /** Forgets the records that are not yet on their way to a commit. */
-    public void drop() {
-        try (Landing dropped = landing) {
-            awaitDecoder();
-        } catch (IOException | UncheckedIOException | WeirException e) {
+    /** Forgets the records that are not yet on their way to a commit, and reads on from the ledger's offsets. */
+    public void rewind() {
+        drop();
+        if (inflow != null) {
+            inflow.forgetPositions();
+            rewinding = true;
+        }
+    }
+
+    /** False while it rewinds, and once it is closed. */
+    public boolean isReading() {
+        return inflow != null && !rewinding;
+    }
+
+    private void drop() {
+        try (Landing unused = landing) {
+            landing = null;
+        } catch (IOException | UncheckedIOException e) {
             LOG.debug("{}: dropped with its buffers", table, e);
         }
-        landing = null;
         bufferedRows = 0;
         oldestBufferedMillis = Long.MAX_VALUE;
     }
 
-    /** After a {@link #drop}, makes it ready for new records. Returns false while a commit is still under way. */
-    public boolean reset() {
-        return committer.reset();
-    }
-
     @Override
     public void close() {
-        drop();
-        committer.close();
+        try (Inflow unused = inflow;
+                committer) {
+            inflow = null;
+            drop();
+        }
     }
 }

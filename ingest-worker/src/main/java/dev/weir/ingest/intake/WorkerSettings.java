@@ -25,8 +25,12 @@ public record WorkerSettings(
         int uploads) {
     public static final int UPLOADS = 8;
 
-    /** A record ends a poll at once, so a longer one only spares a worker with many idle tables. */
-    long idlePollMillis() {
-        return Math.max(2000, Math.min(10_000, 100L * tables));
+    public WorkerSettings on(Executor others) {
+        return new WorkerSettings(kafka, budget, meters, onCommit, tables, untilCaughtUp, others, uploads);
+    }
+
+    /** A record ends a table's rest at once, so a longer one only spares a worker with many idle tables. */
+    long idleMillis() {
+        return Math.max(2000, Math.min(30_000, 30L * tables));
     }
 }

@@ -67,7 +67,7 @@ public class GuardedConsumer<T> extends KafkaConsumer<T, T> {
         for (TopicPartition partition : fetched.partitions()) {
             kept.put(partition, given.records(partition));
             if (!Arrays.equals(offsets(fetched, partition), offsets(given, partition))) {
-                throw new WeirException("an interceptor drops, adds or reorders records of topic " + partition.topic()
+                throw new WeirException("an interceptor drops, adds or reorders records of " + partition
                         + ", which would be lost or doubled; remove it from " + INTERCEPTORS + " under kafka");
             }
         }

@@ -1,5 +1,6 @@
 package dev.weir.ingest.kafka;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -19,11 +20,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -43,12 +46,14 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The user's client properties, and the questions that Weir asks the cluster. Safe for many threads. */
 public class KafkaAccess implements AutoCloseable {
     private static final int ANSWER_SECONDS = 6;
 
     private final Map<String, String> properties;
+    private final Set<KafkaFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
     private @Nullable Admin admin;
 
     public KafkaAccess(Map<String, String> properties) {
@@ -61,6 +66,12 @@ public class KafkaAccess implements AutoCloseable {
 
     /** The user's properties over these defaults, and under what exactly-once needs. */
     public Consumer<ByteBuffer, ByteBuffer> consumer(Map<String, String> defaults, @Nullable String group) {
+        return consumer(defaults, group, UnaryOperator.identity());
+    }
+
+    /** @param amend has the last word on the properties */
+    public Consumer<ByteBuffer, ByteBuffer> consumer(
+            Map<String, String> defaults, @Nullable String group, UnaryOperator<Map<String, Object>> amend) {
         Map<String, Object> all = new HashMap<>(defaults);
         all.put("isolation.level", "read_committed");
         all.putAll(common());
@@ -71,7 +82,7 @@ public class KafkaAccess implements AutoCloseable {
         } else {
             all.put("group.id", group);
         }
-        return create(() -> new GuardedConsumer<>(all, new ByteBufferDeserializer()));
+        return create(() -> new GuardedConsumer<>(amend.apply(all), new ByteBufferDeserializer()));
     }
 
     /** Serves the consumer's metrics until the result is run. */
@@ -147,18 +158,31 @@ public class KafkaAccess implements AutoCloseable {
         return description == null ? null : TopicIds.of(description);
     }
 
-    /** Every partition of those of the topics that exist. */
-    public List<LogRange> ranges(Collection<String> topics) {
+    /** @throws KafkaUnavailableException if the cluster gives none */
+    public void requireAnswer() {
+        await(admin().describeCluster().clusterId());
+    }
+
+    /** Every partition of those of the topics that exist, with its topic's id. */
+    public Map<TopicPartition, String> partitions(Collection<String> topics) {
+        Map<String, KafkaFuture<TopicDescription>> answers =
+                admin().describeTopics(topics).topicNameValues();
         Map<TopicPartition, String> ids = new LinkedHashMap<>();
         for (String topic : topics) {
-            TopicDescription description = describe(topic);
-            if (description != null) {
-                description
-                        .partitions()
-                        .forEach(
-                                info -> ids.put(new TopicPartition(topic, info.partition()), TopicIds.of(description)));
+            try {
+                TopicDescription description = await(requireNonNull(answers.get(topic)));
+                String id = TopicIds.of(description);
+                description.partitions().forEach(info -> ids.put(new TopicPartition(topic, info.partition()), id));
+            } catch (UnknownTopicOrPartitionException e) {
+                LoggerFactory.getLogger(KafkaAccess.class).trace("there is no topic {}", topic);
             }
         }
+        return ids;
+    }
+
+    /** Every partition of those of the topics that exist. */
+    public List<LogRange> ranges(Collection<String> topics) {
+        Map<TopicPartition, String> ids = partitions(topics);
         if (ids.isEmpty()) {
             return List.of();
         }
@@ -194,6 +218,28 @@ public class KafkaAccess implements AutoCloseable {
 
     public Map<TopicPartition, OffsetAndMetadata> groupOffsets(String group) {
         return await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    }
+
+    /** Does not wait for the answer. */
+    public KafkaFuture<?> setGroupOffsets(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        KafkaFuture<?> answer =
+                admin().alterConsumerGroupOffsets(group, offsets).all();
+        unanswered.add(answer);
+        return answer.whenComplete((none, failure) -> unanswered.remove(answer));
+    }
+
+    /** Gives the calls of {@link #setGroupOffsets} this long to arrive. */
+    public void awaitGroupOffsets(Duration limit) {
+        long end = System.nanoTime() + limit.toNanos();
+        for (KafkaFuture<?> answer : unanswered) {
+            try {
+                answer.get(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+            } catch (ExecutionException | TimeoutException e) {
+                LoggerFactory.getLogger(KafkaAccess.class).debug("a group's offsets stay as they are", e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     /** Up to this many records from the start of the topic, without tombstones. */

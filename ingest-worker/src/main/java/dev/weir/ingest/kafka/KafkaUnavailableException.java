@@ -4,7 +4,7 @@ import dev.weir.base.WeirException;
 
 /** The cluster gave no answer. A running worker waits for it. */
 public final class KafkaUnavailableException extends WeirException {
-    KafkaUnavailableException(String message, Throwable cause) {
+    public KafkaUnavailableException(String message, Throwable cause) {
         super(message, cause);
     }
 }

@@ -1,7 +1,6 @@
 package dev.weir.ingest.landing;
 
 import dev.weir.base.Parallel;
-import dev.weir.base.Task;
 import dev.weir.table.PendingAppend;
 import dev.weir.table.change.ClosedFile;
 import dev.weir.table.ledger.DataFile;
@@ -29,11 +28,6 @@ public record Committable(
         long filtered,
         long oldestMillis) {
 
-    /** Runs a step, once or until it succeeds. */
-    public interface Retry {
-        void run(Task.Work step) throws IOException;
-    }
-
     /** Joins those of one layout, oldest first. */
     public static Committable merge(List<Committable> all) {
         Map<String, Source> sources = new LinkedHashMap<>();
@@ -52,21 +46,23 @@ public record Committable(
         return files.stream().mapToLong(closed -> closed.file().rows()).sum();
     }
 
-    /** Puts it into the append, and releases it. Returns its files as they were stored, in their order. */
-    public List<DataFile> moveTo(PendingAppend append, int uploads, Retry retry) throws IOException {
-        DataFile[] stored = new DataFile[files.size()];
-        retry.run(() -> Parallel.forEach(
+    /**
+     * Puts it into the append, and releases it. After a failure it can be called again.
+     *
+     * @param stored gets its files as they are stored, in their order
+     */
+    public void moveTo(PendingAppend append, int uploads, DataFile[] stored) throws IOException {
+        Parallel.forEach(
                 IntStream.range(0, stored.length)
                         .filter(i -> stored[i] == null)
                         .boxed()
                         .toList(),
                 uploads,
                 i -> stored[i] =
-                        append.add(files.get(i).partition(), files.get(i).file(), null)));
-        retry.run(() -> append.setAside(deadLetters));
+                        append.add(files.get(i).partition(), files.get(i).file(), null));
+        append.setAside(deadLetters);
         append.consume(sources, tombstones);
         release();
-        return List.of(stored);
     }
 
     /** Frees its memory and spill files. */

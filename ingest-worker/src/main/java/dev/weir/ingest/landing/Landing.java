@@ -1,6 +1,5 @@
 package dev.weir.ingest.landing;
 
-import dev.weir.base.Task;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
@@ -17,6 +16,7 @@ import dev.weir.table.change.ClosedFile;
 import dev.weir.table.change.PartitionBuffers;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.partition.PartitionTime;
 import dev.weir.table.partition.Partitioner;
@@ -120,7 +120,7 @@ public final class Landing implements Closeable {
             }
             landing.flush(false);
             Committable ready = Committable.merge(all);
-            ready.moveTo(append, 1, Task.Work::run);
+            ready.moveTo(append, 1, new DataFile[ready.files().size()]);
             append.replay(replayed);
             table.publish(append.commit());
             return ready;

@@ -10,7 +10,9 @@ import dev.weir.ingest.feed.Positions;
 import dev.weir.ingest.intake.ConsumerDefaults;
 import dev.weir.ingest.intake.IngestMetrics;
 import dev.weir.ingest.intake.Intake;
+import dev.weir.ingest.intake.SharedClients;
 import dev.weir.ingest.intake.WorkerSettings;
+import dev.weir.ingest.kafka.ClientLoop;
 import dev.weir.ingest.kafka.KafkaAccess;
 import dev.weir.ingest.kafka.LogRange;
 import dev.weir.table.Table;
@@ -95,7 +97,8 @@ public final class Shuffle {
     private volatile @Nullable RuntimeException failure;
 
     /** @param goal what to catch up with, unless it is a service */
-    public Shuffle(Positions positions, WorkerSettings settings, IngestMetrics metrics, List<LogRange> goal) {
+    public Shuffle(Positions positions, SharedClients shared, IngestMetrics metrics, List<LogRange> goal) {
+        WorkerSettings settings = shared.settings();
         this.positions = positions;
         this.table = positions.table();
         this.kafka = settings.kafka();
@@ -111,10 +114,10 @@ public final class Shuffle {
                 .map(LogRange::key)
                 .collect(Collectors.toSet());
         this.topic = new ShuffleTopic(table, kafka);
-        this.sweep = new Sweep(positions, settings, metrics, consumerDefaults);
+        this.sweep = new Sweep(positions, shared, metrics);
         this.watermarks = new Watermarks(positions, group, settings.onCommit());
         this.outage = new Outage(table, Intake.LONGEST_PAUSE);
-        this.loop = new ServiceLoop("the shuffle of " + table, Intake.LONGEST_PAUSE).hungAfter(Intake.HUNG_AFTER);
+        this.loop = ClientLoop.newLoop("the shuffle of " + table);
         this.records = metrics.counter("weir.shuffle.records", "Records sent into the shuffle");
         this.restarts =
                 metrics.counter("weir.shuffle.restarts", "Times that Kafka Streams failed and was started again");

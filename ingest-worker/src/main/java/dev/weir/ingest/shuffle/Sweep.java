@@ -1,31 +1,27 @@
 package dev.weir.ingest.shuffle;
 
+import dev.weir.base.ServiceLoop;
 import dev.weir.ingest.feed.Positions;
-import dev.weir.ingest.intake.Inflow;
 import dev.weir.ingest.intake.IngestMetrics;
 import dev.weir.ingest.intake.Intake;
-import dev.weir.ingest.intake.SourceAssignment;
-import dev.weir.ingest.intake.WorkerSettings;
+import dev.weir.ingest.intake.SharedClients;
+import dev.weir.ingest.intake.SourceInflow;
 import dev.weir.ingest.kafka.LogRange;
+import dev.weir.table.Table;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.OffsetSet;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 
 /** Lands, straight from the table's topics, the offsets that the shuffle has passed and the ledger still lacks. */
-record Sweep(
-        Positions positions, WorkerSettings settings, IngestMetrics metrics, Map<String, String> consumerDefaults) {
-    private static final long POLL_MILLIS = 200;
-    /** Kafka may be away, or the topic gone. The next round finds out. */
-    private static final int MAX_EMPTY_POLLS = 150;
+record Sweep(Positions positions, SharedClients clients, IngestMetrics metrics) {
+    /** After this long with no news, Kafka may be away or the topic gone. The next round finds out. */
+    private static final long SILENCE_MILLIS = 30_000;
 
     Sweep {
         sweptRows(metrics);
@@ -50,23 +46,26 @@ record Sweep(
         if (ends.isEmpty()) {
             return;
         }
-        try (Inflow assigned = SourceAssignment.alone(positions, consumerDefaults, ends);
-                Intake intake = new Intake(
-                        positions,
-                        settings,
-                        metrics,
-                        ready -> sweptRows(metrics).addAndGet(ready.rows()))) {
-            intake.take(ConsumerRecords.empty(), assigned);
-            for (int empty = 0; !assigned.isAtGoal() && empty < MAX_EMPTY_POLLS && goesOn.getAsBoolean(); ) {
-                assigned.read(!intake.isBehind());
-                ConsumerRecords<ByteBuffer, ByteBuffer> records = assigned.poll(POLL_MILLIS);
-                empty = records.nextOffsets().isEmpty() ? empty + 1 : 0;
-                intake.take(records, assigned);
-                intake.decode(false);
+        Table table = positions.table();
+        ServiceLoop steps = new ServiceLoop("the sweep of " + table, Intake.LONGEST_PAUSE);
+        AtomicLong heardMillis = new AtomicLong(table.nowMillis());
+        Runnable wake = () -> {
+            heardMillis.set(table.nowMillis());
+            steps.wake();
+        };
+        try (Intake intake = new Intake(
+                positions,
+                clients.settings(),
+                metrics,
+                wake,
+                ready -> sweptRows(metrics).addAndGet(ready.rows()))) {
+            intake.readFrom(SourceInflow.alone(positions, clients, intake, ends));
+            while (!intake.advance()
+                    && table.nowMillis() - heardMillis.get() < SILENCE_MILLIS
+                    && goesOn.getAsBoolean()) {
+                steps.rest(intake.rest());
             }
-            intake.commitDecoded();
-        } catch (OffsetOutOfRangeException e) {
-            positions.explain(e);
+            intake.flush();
         }
     }
 }

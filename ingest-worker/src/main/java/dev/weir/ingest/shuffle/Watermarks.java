@@ -1,11 +1,9 @@
 package dev.weir.ingest.shuffle;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
-import dev.weir.base.WeirException;
 import dev.weir.ingest.feed.Positions;
-import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.ingest.kafka.GroupOffsets;
 import dev.weir.ingest.kafka.LogRange;
 import dev.weir.ingest.landing.Landing;
 import dev.weir.table.Table;
@@ -24,10 +22,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.RetriableException;
-import org.slf4j.LoggerFactory;
 
 /**
  * Tells the ledger how far event time has got in each Kafka partition, and lag tools how far the ledger has. Under a
@@ -38,20 +32,18 @@ final class Watermarks {
 
     private final Positions positions;
     private final Table table;
-    private final String group;
+    private final GroupOffsets lagTools;
     private final Runnable onCommit;
     private final Map<String, Quiet> quiet = new HashMap<>();
     /** Event times that this writer has seen: by source, then by the offset that the ledger must reach. */
     private final Map<String, NavigableMap<Long, Long>> waiting = new ConcurrentHashMap<>();
-
-    private Map<TopicPartition, OffsetAndMetadata> reported = Map.of();
 
     private record Quiet(long end, long sinceMillis) {}
 
     Watermarks(Positions positions, String group, Runnable onCommit) {
         this.positions = positions;
         this.table = positions.table();
-        this.group = group;
+        this.lagTools = new GroupOffsets(positions.kafka(), group);
         this.onCommit = onCommit;
     }
 
@@ -85,7 +77,7 @@ final class Watermarks {
         long limit = now - Landing.idleMillis(positions.feed());
         commit(ranges, range -> leading && requireNonNull(quiet.get(range.key())).sinceMillis < limit);
         if (leading) {
-            report(ranges);
+            lagTools.report(ranges, table, false);
         }
     }
 
@@ -93,7 +85,7 @@ final class Watermarks {
     synchronized void finish(List<LogRange> ranges, Set<String> silent) throws IOException {
         table.head();
         commit(ranges, range -> silent.contains(range.key()));
-        report(ranges);
+        lagTools.report(ranges, table, true);
     }
 
     private void commit(List<LogRange> ranges, Predicate<LogRange> isSilent) throws IOException {
@@ -118,25 +110,6 @@ final class Watermarks {
         if (!news.isEmpty()) {
             positions.note(head, news);
             onCommit.run();
-        }
-    }
-
-    /** Kafka refuses it while the group has workers that do not shuffle, which then report for themselves. */
-    private void report(List<LogRange> ranges) {
-        Head head = table.lastSeen();
-        Map<TopicPartition, OffsetAndMetadata> floors = ranges.stream()
-                .collect(toMap(
-                        LogRange::partition,
-                        range -> new OffsetAndMetadata(range.landed(head).floor())));
-        if (!floors.equals(reported)) {
-            try {
-                KafkaAccess kafka = positions.kafka();
-                kafka.await(
-                        kafka.admin().alterConsumerGroupOffsets(group, floors).all());
-                reported = floors;
-            } catch (WeirException | RetriableException e) {
-                LoggerFactory.getLogger(Watermarks.class).debug("{}: the group's offsets stay as they are", table, e);
-            }
         }
     }
 }

@@ -6,7 +6,6 @@ import dev.weir.ingest.TableWorker;
 import dev.weir.ingest.feed.Positions;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.intake.TableReport;
-import dev.weir.ingest.intake.WorkerSettings;
 import dev.weir.ingest.kafka.LogRange;
 import dev.weir.ingest.kafka.TopicIds;
 import dev.weir.table.HiveTable;
@@ -17,9 +16,9 @@ import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Source;
 import dev.weir.table.store.Stores;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,6 @@ class TopicIdsTest {
 
     @BeforeEach
     void openTable(@TempDir Path directory) {
-        topics.alone = true;
         topics.ids = topic -> TopicIds.of(new TopicDescription(topic, false, List.of(), Set.of(), Uuid.ZERO_UUID));
         table = new HiveTable(
                 TableName.parse("db.t"),
@@ -53,11 +51,10 @@ class TopicIdsTest {
     }
 
     private TableReport catchUp() throws IOException {
-        WorkerSettings settings = new WorkerSettings(
-                topics, Rows.BUDGET, new CompositeMeterRegistry(), () -> {}, 1, true, Runnable::run, 1);
-        try (TableWorker worker = new TableWorker(() -> table, feed, settings)) {
+        try (SteppedWorker process = new SteppedWorker(topics, true, Clock.systemUTC())) {
+            TableWorker worker = process.add(table, feed);
             for (int i = 0; i < 1000 && !worker.hasEnded(); i++) {
-                worker.step();
+                process.step();
             }
             assertThat(worker.hasEnded()).isTrue();
             return worker.report();

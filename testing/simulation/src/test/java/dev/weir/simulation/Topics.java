@@ -1,34 +1,41 @@
 package dev.weir.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import dev.weir.ingest.kafka.KafkaAccess;
+import dev.weir.ingest.kafka.KafkaUnavailableException;
 import dev.weir.ingest.kafka.LogRange;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
 
 /**
- * Kafka as one worker sees it: two topics of one partition each, with the same offsets. Its group hands them out with
- * no regard for other workers, so two often own one partition, as when one is a zombie.
+ * Kafka as one worker sees it: two topics of one partition each, with the same offsets. Unless it is given another's
+ * group, it has no regard for other workers, so two often own one partition, as when one is a zombie.
  */
 final class Topics extends KafkaAccess {
     static final List<String> NAMES = List.of("old", "new");
@@ -37,11 +44,16 @@ final class Topics extends KafkaAccess {
     private final List<String> tablePartitions;
     /** Polls that have given records. */
     int fetches;
+    /** The records in them. */
+    long fetched;
 
-    boolean rebalanceDue;
-    /** Whether the group has no other member. */
-    boolean alone;
+    WorkersGroup group = new WorkersGroup();
+    /** How many records each topic has. */
+    LongSupplier end = () -> Worker.RECORDS;
+    /** What a record seems to weigh, which decides how near two tables must be to share a poll. */
+    int recordBytes = 10;
 
+    boolean down;
     boolean exist = true;
     UnaryOperator<String> ids = topic -> topic;
 
@@ -57,18 +69,41 @@ final class Topics extends KafkaAccess {
     }
 
     @Override
+    public void requireAnswer() {
+        if (down) {
+            throw new KafkaUnavailableException("Kafka is down", new IOException());
+        }
+    }
+
+    @Override
+    public Set<String> topics() {
+        requireAnswer();
+        return exist ? Set.copyOf(NAMES) : Set.of();
+    }
+
+    @Override
+    public Map<TopicPartition, String> partitions(Collection<String> topics) {
+        return ranges(topics).stream().collect(toMap(LogRange::partition, LogRange::topicId));
+    }
+
+    @Override
     public List<LogRange> ranges(Collection<String> topics) {
+        long last = end.getAsLong();
         return topics.stream()
-                .filter(topic -> exist)
-                .map(topic ->
-                        new LogRange(new TopicPartition(topic, 0), topicId(topic), 0, Worker.RECORDS, Worker.RECORDS))
+                .filter(topics()::contains)
+                .map(topic -> new LogRange(new TopicPartition(topic, 0), topicId(topic), 0, last, last))
                 .toList();
     }
 
     @Override
-    public Consumer<ByteBuffer, ByteBuffer> consumer(Map<String, String> defaults, String group) {
-        rebalanceDue = true;
-        return new Member();
+    public KafkaFuture<?> setGroupOffsets(String name, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return KafkaFuture.completedFuture(true);
+    }
+
+    @Override
+    public Consumer<ByteBuffer, ByteBuffer> consumer(
+            Map<String, String> defaults, String name, UnaryOperator<Map<String, Object>> amend) {
+        return name == null ? new Reader() : group.member(amend.apply(new HashMap<>()));
     }
 
     @Override
@@ -82,77 +117,61 @@ final class Topics extends KafkaAccess {
         String value = offset == Worker.MALFORMED
                 ? id
                 : "{\"id\": \"" + id + (partition.isEmpty() ? "" : "\", \"p\": \"" + partition.substring(2)) + "\"}";
-        return new ConsumerRecord<>(topic, 0, offset, null, ByteBuffer.wrap(value.getBytes(UTF_8)));
+        return new ConsumerRecord<>(
+                topic,
+                0,
+                offset,
+                -1,
+                TimestampType.CREATE_TIME,
+                0,
+                recordBytes,
+                null,
+                ByteBuffer.wrap(value.getBytes(UTF_8)),
+                new RecordHeaders(),
+                Optional.empty());
     }
 
     @SuppressWarnings("UnsynchronizedOverridesSynchronized") // one process runs at a time
-    private final class Member extends MockConsumer<ByteBuffer, ByteBuffer> {
+    private final class Reader extends MockConsumer<ByteBuffer, ByteBuffer> {
         private final Map<TopicPartition, Long> positions = new LinkedHashMap<>();
-        private final Set<TopicPartition> paused = new HashSet<>();
-        private ConsumerRebalanceListener listener;
-        private List<String> subscribed;
         private boolean woken;
 
-        Member() {
+        Reader() {
             super("none");
         }
 
         @Override
-        public void subscribe(Collection<String> topics, ConsumerRebalanceListener told) {
-            subscribed = List.copyOf(topics);
-            listener = told;
+        public void assign(Collection<TopicPartition> partitions) {
+            positions.keySet().retainAll(partitions);
+            partitions.forEach(partition -> positions.putIfAbsent(partition, -1L));
         }
 
         @Override
         public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Duration timeout) {
-            if (rebalanceDue) {
-                rebalanceDue = false;
-                rebalance();
-            }
-            // The wake-up that a callback asks for may end this poll or the next.
+            // A wake-up may end this poll or the next.
             if (woken && random.nextInt(4) > 0) {
                 woken = false;
                 throw new WakeupException();
             }
             List<TopicPartition> readable = positions.keySet().stream()
-                    .filter(partition -> !paused.contains(partition) && position(partition) < Worker.RECORDS)
+                    .filter(partition -> position(partition) < end.getAsLong())
                     .toList();
             return readable.isEmpty() ? ConsumerRecords.empty() : fetch(readable.get(random.nextInt(readable.size())));
         }
 
         private ConsumerRecords<ByteBuffer, ByteBuffer> fetch(TopicPartition partition) {
             long from = position(partition);
-            long end = Math.min(Worker.RECORDS, from + 1 + random.nextInt(2));
-            positions.put(partition, end);
+            long to = Math.min(end.getAsLong(), from + 1 + random.nextInt(2));
+            positions.put(partition, to);
             fetches++;
+            fetched += to - from;
             return new ConsumerRecords<>(
                     Map.of(
                             partition,
-                            LongStream.range(from, end)
+                            LongStream.range(from, to)
                                     .mapToObj(offset -> record(partition.topic(), offset))
                                     .toList()),
-                    Map.of(partition, new OffsetAndMetadata(end)));
-        }
-
-        /** It keeps some partitions, as a cooperative one does, or hears too late that it has lost them all. */
-        private void rebalance() {
-            boolean lost = random.nextInt(3) == 0;
-            List<TopicPartition> taken = positions.keySet().stream()
-                    .filter(partition -> lost || random.nextBoolean())
-                    .toList();
-            if (lost) {
-                listener.onPartitionsLost(taken);
-            } else {
-                listener.onPartitionsRevoked(taken);
-            }
-            taken.forEach(positions::remove);
-            taken.forEach(paused::remove);
-            List<TopicPartition> given = subscribed.stream()
-                    .map(topic -> new TopicPartition(topic, 0))
-                    .filter(partition -> !positions.containsKey(partition) && (alone || random.nextInt(5) > 0))
-                    .toList();
-            given.forEach(partition -> positions.put(partition, -1L));
-            listener.onPartitionsAssigned(given);
+                    Map.of(partition, new OffsetAndMetadata(to)));
         }
 
         @Override
@@ -172,17 +191,7 @@ final class Topics extends KafkaAccess {
 
         @Override
         public OptionalLong currentLag(TopicPartition partition) {
-            return OptionalLong.of(Worker.RECORDS - position(partition));
-        }
-
-        @Override
-        public void pause(Collection<TopicPartition> partitions) {
-            paused.addAll(partitions);
-        }
-
-        @Override
-        public void resume(Collection<TopicPartition> partitions) {
-            partitions.forEach(paused::remove);
+            return OptionalLong.of(end.getAsLong() - position(partition));
         }
 
         @Override

@@ -5,11 +5,9 @@ import dev.weir.formats.json.JsonFormat;
 import dev.weir.ingest.TableWorker;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
-import dev.weir.ingest.intake.WorkerSettings;
 import dev.weir.table.Table;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -21,11 +19,12 @@ final class Worker {
     static final int RECORDS = 8;
     static final int MALFORMED = 3;
     /** Enough to start, to hear of a rebalance, to find its positions and to read. */
-    private static final int STEPS_TO_A_RECORD = 8;
+    private static final int STEPS_TO_A_RECORD = 10;
 
     private final Table table;
     private final Random random;
     private final Topics topics;
+    private SteppedWorker process;
     private TableWorker worker;
 
     Worker(Table table, Random random, List<String> partitions) {
@@ -42,19 +41,24 @@ final class Worker {
 
     /** Reads a record or two, and commits what is due. Returns false if the ledger has them all. */
     boolean poll() throws IOException {
-        worker = worker == null ? start() : worker;
+        if (worker == null) {
+            start();
+        }
         int before = topics.fetches;
         for (int i = 0; i < STEPS_TO_A_RECORD && topics.fetches == before && !worker.hasEnded(); i++) {
-            Duration rest = worker.step();
-            if (!rest.isZero()) {
-                table.environment().sleep(rest);
-            }
+            step();
         }
         if (topics.fetches == before || random.nextInt(3) == 0) {
-            topics.rebalanceDue = true;
+            topics.group.setIdler(random.nextInt(3) == 0 ? "idler-" + random.nextInt() : null);
+            if (random.nextInt(3) == 0) {
+                topics.group.expelAll();
+            }
         }
         if (random.nextInt(12) == 0) {
-            worker.finish();
+            worker.stop();
+            while (!worker.hasEnded()) {
+                step();
+            }
         }
         if (worker.hasEnded()) {
             String failure = String.valueOf(worker.report().failure());
@@ -62,6 +66,14 @@ final class Worker {
             dropBuffers();
         }
         return topics.ranges(Topics.NAMES).stream().anyMatch(range -> range.lag(table.lastSeen()) > 0);
+    }
+
+    /** Long rests are cut short, as news would do. */
+    private void step() throws IOException {
+        Duration rest = process.step();
+        if (!rest.isZero() && !worker.hasEnded()) {
+            table.environment().sleep(Duration.ofMillis(Math.min(100, rest.toMillis())));
+        }
     }
 
     static TableFeed feed(TableName name, Duration maxAge, List<String> topics) {
@@ -81,25 +93,16 @@ final class Worker {
                 0);
     }
 
-    private TableWorker start() throws IOException {
+    private void start() {
         TableFeed feed = feed(table.name(), Duration.ofMillis(random.nextInt(3) > 0 ? 0 : Faults.GRACE), Topics.NAMES);
-        return new TableWorker(
-                () -> table,
-                feed,
-                new WorkerSettings(
-                        topics,
-                        Rows.BUDGET,
-                        new CompositeMeterRegistry(),
-                        () -> {},
-                        1,
-                        random.nextInt(4) == 0,
-                        Runnable::run,
-                        1));
+        process = new SteppedWorker(
+                topics, random.nextInt(4) == 0, table.environment().clock());
+        worker = process.add(table, feed);
     }
 
     void dropBuffers() {
         if (worker != null) {
-            worker.close();
+            process.close();
             worker = null;
         }
     }

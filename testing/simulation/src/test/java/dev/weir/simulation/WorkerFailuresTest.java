@@ -29,6 +29,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,10 +53,10 @@ class WorkerFailuresTest {
     private volatile Task.Work beforeEachFile = () -> {};
     private volatile boolean readOnly;
     private Table table;
+    private SteppedWorker process;
 
     @BeforeEach
     void openTable() {
-        topics.alone = true;
         Store disk = Stores.of(Map.of()).at(directory.toString());
         Store store = (Store) Proxy.newProxyInstance(
                 Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
@@ -77,17 +78,20 @@ class WorkerFailuresTest {
 
     private TableWorker worker(long budgetBytes, boolean untilCaughtUp) throws IOException {
         MemoryBudget budget = new MemoryBudget(budgetBytes, new Scratch(directory.resolve("scratch")));
-        return new TableWorker(
-                () -> table, Worker.feed(table.name(), Duration.ZERO, Topics.NAMES), settings(budget, untilCaughtUp));
+        return worker(Worker.feed(table.name(), Duration.ZERO, Topics.NAMES), budget, untilCaughtUp);
     }
 
-    private WorkerSettings settings(MemoryBudget budget, boolean untilCaughtUp) {
-        return new WorkerSettings(topics, budget, meters, () -> {}, 1, untilCaughtUp, Supervisor.threads(), 2);
+    private TableWorker worker(TableFeed feed, MemoryBudget budget, boolean untilCaughtUp) {
+        process = new SteppedWorker(
+                new WorkerSettings(topics, budget, meters, () -> {}, 1, untilCaughtUp, Supervisor.threads(), 2),
+                Clock.systemUTC());
+        return process.add(table, feed);
     }
 
     private void stepUntil(TableWorker worker, String what, Callable<Boolean> condition) throws InterruptedException {
         Await.until(what, () -> {
             for (int i = 0; i < 20 && !condition.call(); i++) {
+                process.stepClients();
                 worker.step();
             }
             return condition.call();
@@ -136,6 +140,21 @@ class WorkerFailuresTest {
     }
 
     @Test
+    void theLagIsUnknownWhileKafkaIsDown() throws Exception {
+        try (TableWorker worker = worker(1 << 26, false)) {
+            landAll(worker);
+            topics.down = true;
+            process.step();
+            assertThat(gauge("weir.ingest.lag.records")).isNaN();
+            assertThat(gauge("weir.ingest.lag.seconds")).isNaN();
+            assertThat(gauge("weir.ingest.paused")).isOne();
+            topics.down = false;
+            landAll(worker);
+            assertThat(gauge("weir.ingest.paused")).isZero();
+        }
+    }
+
+    @Test
     void aJobThatMayNotWriteFailsAndKnowsNoLag() throws Exception {
         beforeEachFile = () -> {
             throw new AccessDeniedException("staging");
@@ -151,7 +170,7 @@ class WorkerFailuresTest {
     void aTopicThatAppearsLaterIsLandedWholeEvenFromTheLatest() throws Exception {
         TableFeed feed = Worker.feed(table.name(), Duration.ZERO, Topics.NAMES, StartFrom.LATEST);
         topics.exist = false;
-        try (TableWorker worker = new TableWorker(() -> table, feed, settings(Rows.BUDGET, false))) {
+        try (TableWorker worker = worker(feed, Rows.BUDGET, false)) {
             worker.step();
             topics.exist = true;
             landAll(worker);

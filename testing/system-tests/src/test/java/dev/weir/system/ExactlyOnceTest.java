@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.sandbox.WeirProcess;
 import dev.weir.testkit.Await;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,18 +12,15 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real workers, killed and frozen at random. */
 class ExactlyOnceTest {
     @TempDir
     Path directory;
 
-    @ParameterizedTest
-    @ValueSource(strings = {"classic", "consumer"})
-    void everyRecordLandsOnce(String protocol) throws Exception {
-        Random random = new Random(protocol.length());
+    @Test
+    void everyRecordLandsOnce() throws Exception {
+        Random random = new Random(7);
         try (Pipeline pipeline = new Pipeline(directory, 6)) {
             pipeline.table(
                     "format: json",
@@ -33,10 +29,6 @@ class ExactlyOnceTest {
                     "kafka_columns: true",
                     "file_size: 64KB",
                     "max_age: 700ms");
-            if (protocol.equals("consumer")) {
-                pipeline.config(Files.readString(directory.resolve("weir.yaml"))
-                        .replace("session.timeout.ms: 3000", "group.protocol: consumer"));
-            }
             List<WeirProcess> workers = new ArrayList<>(List.of(pipeline.start("ingest"), pipeline.start("ingest")));
             Orders orders = new Orders(pipeline, random);
             for (int round = 0; round < 5; round++) {

@@ -153,7 +153,7 @@ class IngestTest {
         for (WeirProcess worker : workers) {
             Await.until(
                     "each has a partition",
-                    () -> Pipeline.get(worker, "/metrics").matches("(?s).*assigned_partitions\\{[^}]*} 1.0.*"));
+                    () -> Pipeline.get(worker, "/metrics").matches("(?s).*assigned_partitions 1.0.*"));
         }
         Pipeline.sendRecords(IntStream.range(0, 20)
                 .mapToObj(i -> new ProducerRecord<>(
