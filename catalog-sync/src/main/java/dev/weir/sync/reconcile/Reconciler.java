@@ -98,14 +98,15 @@ public final class Reconciler {
             }
             throw e;
         }
-        lease.release(next == null ? lease.state() : next);
-        if (next != null) {
-            state = next;
-            if (sweep) {
-                janitor.trimLedger(next);
-            }
+        // What a pass saw counts only once it is stored: a later delete is judged against it.
+        if (!lease.release(next == null ? lease.state() : next) || next == null) {
+            return false;
         }
-        return next != null;
+        state = next;
+        if (sweep) {
+            janitor.trimLedger(next);
+        }
+        return true;
     }
 
     /** Takes a step while no pass is under way and no rewrite waits for one. Returns false if that is not so now. */
