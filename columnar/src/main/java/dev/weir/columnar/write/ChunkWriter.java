@@ -111,11 +111,26 @@ final class ChunkWriter {
             levels.add(shreds, from, to, count);
             entries += to - from;
             probe();
-            if (levels.rows >= PAGE_ROWS || plain.size >= PAGE_BYTES || levels.entries >= PAGE_BYTES / 4) {
-                endPage();
-            }
+            endPageIfFull();
             from = to;
             value += count;
+        }
+    }
+
+    /** Adds rows in which the whole column is null. */
+    void addAbsent(long rows) throws IOException {
+        for (long left = rows; left > 0; ) {
+            int count = (int) Math.min(left, PAGE_ROWS - levels.rows);
+            levels.addAbsent(count);
+            entries += count;
+            left -= count;
+            endPageIfFull();
+        }
+    }
+
+    private void endPageIfFull() throws IOException {
+        if (levels.rows >= PAGE_ROWS || plain.size >= PAGE_BYTES || levels.entries >= PAGE_BYTES / 4) {
+            endPage();
         }
     }
 

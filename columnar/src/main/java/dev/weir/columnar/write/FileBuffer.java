@@ -180,7 +180,7 @@ public final class FileBuffer {
                             && leaf.physical().kind() != Physical.Kind.BOOLEAN
                             && pool.options.bloomFilters().contains(path[0]));
             ChunkWriter chunk = new ChunkWriter(leaf, pool.scratch);
-            pool.shredder.nulls(rows, chunk);
+            chunk.addAbsent(rows);
             chunks.add(chunk);
             pool.budget.countWriters(1);
         }

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.jspecify.annotations.Nullable;
 
-/** The levels of an open page. Definitions take no room until the first null. */
+/** The levels of an open page. Definitions take no room until the first null, and nothing does until the first value. */
 final class PageLevels {
     private static final char[] EMPTY = {};
 
@@ -20,6 +20,8 @@ final class PageLevels {
     private final int maxRepetition;
     private char[] definitions = EMPTY;
     private char[] repetitions = EMPTY;
+    /** Whether every level so far is 0, and so is not stored. */
+    private boolean absent = true;
 
     PageLevels(ColumnDescriptor column) {
         maxDefinition = column.getMaxDefinitionLevel();
@@ -29,6 +31,10 @@ final class PageLevels {
     /** Adds entries that start whole rows and hold {@code values} values. */
     void add(Shreds shreds, int from, int to, int values) {
         int added = to - from;
+        if (absent && entries > 0) {
+            storeZeros(0, entries);
+        }
+        absent = false;
         if (nulls > 0 || values < added) {
             definitions = grow(definitions, entries + added);
             Arrays.fill(definitions, nulls > 0 ? entries : 0, values < added ? entries : entries + added, (char)
@@ -44,6 +50,25 @@ final class PageLevels {
         rows += maxRepetition > 0 ? shreds.rows : added;
         entries += added;
         nulls += added - values;
+    }
+
+    void addAbsent(int count) {
+        if (!absent) {
+            storeZeros(entries, entries + count);
+            Arrays.fill(definitions, 0, nulls > 0 ? 0 : entries, (char) maxDefinition);
+        }
+        rows += count;
+        entries += count;
+        nulls += count;
+    }
+
+    private void storeZeros(int from, int to) {
+        definitions = grow(definitions, to);
+        Arrays.fill(definitions, from, to, (char) 0);
+        if (maxRepetition > 0) {
+            repetitions = grow(repetitions, to);
+            Arrays.fill(repetitions, from, to, (char) 0);
+        }
     }
 
     private void narrow(int[] levels, int from, int to, char[] target) {
@@ -67,9 +92,9 @@ final class PageLevels {
 
     void encode(ByteHeap out, PageScratch scratch) {
         if (maxRepetition > 0) {
-            encode(repetitions, maxRepetition, out, scratch);
+            encode(absent ? null : repetitions, maxRepetition, out, scratch);
         }
-        encode(nulls > 0 ? definitions : null, maxDefinition, out, scratch);
+        encode(nulls > 0 && !absent ? definitions : null, maxDefinition, out, scratch);
     }
 
     private void encode(char @Nullable [] levels, int max, ByteHeap out, PageScratch scratch) {
@@ -77,7 +102,7 @@ final class PageLevels {
         out.reserve(Integer.BYTES);
         out.size = start;
         if (levels == null) {
-            RunLength.repeat(max, entries, RunLength.bitWidth(max), out);
+            RunLength.repeat(absent ? 0 : max, entries, RunLength.bitWidth(max), out);
         } else {
             int[] wide = scratch.levels(entries);
             for (int i = 0; i < entries; i++) {
@@ -89,6 +114,7 @@ final class PageLevels {
     }
 
     void clear() {
+        absent = true;
         entries = 0;
         rows = 0;
         nulls = 0;

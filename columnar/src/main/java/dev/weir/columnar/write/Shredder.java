@@ -1,6 +1,5 @@
 package dev.weir.columnar.write;
 
-import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.batch.ListVector;
 import dev.weir.columnar.batch.StructVector;
@@ -36,6 +35,12 @@ final class Shredder {
 
     /** @param leaves yields the column's chunks in order */
     void shred(Vector vector, int[] rows, int from, int to, Iterator<ChunkWriter> leaves) throws IOException {
+        if (isAbsent(vector, rows, from, to)) {
+            for (int left = vector.type.leafCount(); left > 0; left--) {
+                leaves.next().addAbsent(to - from);
+            }
+            return;
+        }
         chunks = leaves;
         shreds.rows = to - from;
         if (vector instanceof LeafVector leaf) {
@@ -48,17 +53,13 @@ final class Shredder {
         descend(vector, top, 0, 0);
     }
 
-    /** Gives each leaf this many null rows. */
-    void nulls(long rows, ChunkWriter chunk) throws IOException {
-        for (long left = rows; left > 0; left -= shreds.rows) {
-            shreds.rows = (int) Math.min(left, Batch.MAX_ROWS);
-            shreds.reserve(shreds.rows);
-            shreds.entries = shreds.rows;
-            shreds.count = 0;
-            Arrays.fill(shreds.definitions, 0, shreds.rows, 0);
-            Arrays.fill(shreds.repetitions, 0, shreds.rows, 0);
-            chunk.add(shreds);
+    private static boolean isAbsent(Vector vector, int[] rows, int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (vector.present[rows[i]]) {
+                return false;
+            }
         }
+        return true;
     }
 
     private void descend(Vector vector, Entries in, int level, int depth) throws IOException {

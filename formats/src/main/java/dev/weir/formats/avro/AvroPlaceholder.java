@@ -3,7 +3,9 @@ package dev.weir.formats.avro;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.columnar.batch.Words;
+import dev.weir.formats.BadRecordException;
 import dev.weir.formats.binary.BinaryCursor;
+import dev.weir.formats.binary.CommonReader;
 import dev.weir.formats.binary.FieldReader;
 import dev.weir.formats.schema.Debezium;
 import java.io.ByteArrayOutputStream;
@@ -16,12 +18,26 @@ import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryData;
 
 /** Finds {@link Debezium#PLACEHOLDER} by comparing a field's bytes with each way that its schema can encode it. */
-final class AvroPlaceholder {
+final class AvroPlaceholder implements FieldReader {
     private static final byte[] BYTES = Debezium.PLACEHOLDER.getBytes(UTF_8);
     private static final byte[] ONE_ELEMENT = number(1);
     private static final byte[] END = number(0);
 
-    private AvroPlaceholder() {}
+    /** Takes any other value. */
+    final FieldReader reader;
+
+    private final Runnable onPlaceholder;
+    private final byte[][] encodings;
+    private final long[] firstWords;
+
+    private AvroPlaceholder(FieldReader reader, byte[][] encodings, Runnable onPlaceholder) {
+        this.reader = reader;
+        this.onPlaceholder = onPlaceholder;
+        this.encodings = encodings;
+        this.firstWords = Arrays.stream(encodings)
+                .mapToLong(bytes -> Words.getLong(bytes, 0))
+                .toArray();
+    }
 
     /** A reader that reports the placeholder, and leaves any other value to the one given. */
     static FieldReader before(FieldReader reader, Schema schema, Runnable onPlaceholder) {
@@ -29,20 +45,23 @@ final class AvroPlaceholder {
         if (encodings.length == 0) {
             return reader;
         }
-        long[] firstWords = Arrays.stream(encodings)
-                .mapToLong(bytes -> Words.getLong(bytes, 0))
-                .toArray();
-        return (in, position) -> {
-            long word = Words.getLong(in.bytes, in.at);
-            for (int i = 0; i < firstWords.length; i++) {
-                if (word == firstWords[i] && isAt(in, encodings[i])) {
-                    in.take(encodings[i].length);
-                    onPlaceholder.run();
-                    return;
-                }
+        if (reader instanceof CommonReader common) {
+            Debezium.PLACEHOLDER_TEXTS.forEach(text -> common.suspect(text.length()));
+        }
+        return new AvroPlaceholder(reader, encodings, onPlaceholder);
+    }
+
+    @Override
+    public void read(BinaryCursor in, int position) throws BadRecordException {
+        long word = Words.getLong(in.bytes, in.at);
+        for (int i = 0; i < firstWords.length; i++) {
+            if (word == firstWords[i] && isAt(in, encodings[i])) {
+                in.take(encodings[i].length);
+                onPlaceholder.run();
+                return;
             }
-            reader.read(in, position);
-        };
+        }
+        reader.read(in, position);
     }
 
     private static boolean isAt(BinaryCursor in, byte[] bytes) {

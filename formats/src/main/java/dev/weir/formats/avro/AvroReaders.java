@@ -127,9 +127,16 @@ final class AvroReaders {
         Target column = struct.field(name);
         FieldReader reader = of(schema, index < 0 ? null : shape.field(index).type(), column);
         Consumer<String> unchanged = struct.unchanged() == null && fromConnect ? Target.LEAVE_NULL : struct.unchanged();
-        return column == null || unchanged == null
-                ? reader
-                : AvroPlaceholder.before(reader, schema, () -> unchanged.accept(column.path()));
+        if (column == null || unchanged == null) {
+            return reader;
+        }
+        Runnable onPlaceholder = () -> unchanged.accept(column.path());
+        return reader instanceof OrNull optional
+                ? new OrNull(
+                        optional.valueIndex,
+                        AvroPlaceholder.before(
+                                optional.value, schema.getTypes().get(optional.valueIndex), onPlaceholder))
+                : AvroPlaceholder.before(reader, schema, onPlaceholder);
     }
 
     private static FieldReader record(Schema record, StructType shape, Target target) {
@@ -219,7 +226,8 @@ final class AvroReaders {
             for (int i = 0; i < readers.length; i++) {
                 fields[i] = readers[i] instanceof OrNull optional ? optional.value : readers[i];
                 valueIndexes[i] = readers[i] instanceof OrNull optional ? optional.valueIndex : REQUIRED;
-                common[i] = fields[i] instanceof CommonReader reader ? reader : null;
+                FieldReader usual = fields[i] instanceof AvroPlaceholder guard ? guard.reader : fields[i];
+                common[i] = usual instanceof CommonReader reader ? reader : null;
             }
         }
 

@@ -39,7 +39,7 @@ public final class AsJsonReader implements FieldReader {
 
     public static String string(BinaryCursor in, long length) throws BadRecordException {
         int from = in.take(length);
-        if (!Utf8.isValid(in.bytes, from, in.at)) {
+        if (!Utf8.isValidPadded(in.bytes, from, in.at)) {
             throw in.malformed("a string is not UTF-8");
         }
         return new String(in.bytes, from, in.at - from, UTF_8);

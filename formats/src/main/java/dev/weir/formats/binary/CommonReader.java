@@ -40,6 +40,8 @@ public final class CommonReader implements FieldReader {
     private final LeafVector vector;
     private final LeafWriter writer;
     private final BytesWriter bytes;
+    /** A bit for each length, modulo 64, that {@link #tryRead} leaves alone. */
+    private long suspectLengths;
 
     public CommonReader(Kind kind, Target target, DataType source) {
         this.traits = switch (kind) {
@@ -56,6 +58,11 @@ public final class CommonReader implements FieldReader {
         this.vector = (LeafVector) target.vector();
         this.writer = target.writerOf(source);
         this.bytes = new BytesWriter(target, source);
+    }
+
+    /** Makes {@link #tryRead} pass over values of this length, so that a reader in front of this one sees them. */
+    public void suspect(int length) {
+        suspectLengths |= 1L << length;
     }
 
     /**
@@ -82,7 +89,10 @@ public final class CommonReader implements FieldReader {
             value = BinaryCursor.unzigzag(value);
         }
         if ((traits & BYTES) != 0) {
-            if (value < 0 || value > end - next || !bytes.isSlice(record, next, next + (int) value)) {
+            if (value < 0
+                    || value > end - next
+                    || ((suspectLengths >>> value) & 1) != 0
+                    || !bytes.isSlice(record, next, next + (int) value)) {
                 return -1;
             }
             vector.set(position, ByteHeap.slice(next, (int) value));

@@ -91,6 +91,29 @@ class JsonAgainstJacksonTest {
         assertThat(accepted).isBetween(1_000, 19_000);
     }
 
+    @Test
+    void whatEarlierRecordsSuggestNeverChangesHowOneIsRead() throws IOException {
+        for (int seed = 0; seed < 300; seed++) {
+            Random random = new Random(seed);
+            StructType columns = struct(random, 0);
+            byte[] whole = json(random, columns, value(random, columns));
+            for (int i = 0; i < 10; i++) {
+                byte[] record = Randoms.damage(random, whole, "{}[]\",:\\0.e-+ nu");
+                Decoded fresh = new Decoded(JsonFormat.of(FieldRules.DEFAULT), columns).add(record);
+                Decoded taught =
+                        new Decoded(JsonFormat.of(FieldRules.DEFAULT), columns).add(whole, whole, whole, whole);
+                taught.rows.clear();
+                assertThat(outcome(taught.add(record)))
+                        .as("seed %d: %s", seed, new String(record, UTF_8))
+                        .isEqualTo(outcome(fresh));
+            }
+        }
+    }
+
+    private static String outcome(Decoded decoded) {
+        return decoded.deadLetters.isEmpty() ? decoded.text().toString() : decoded.rejection();
+    }
+
     private static boolean isObject(byte[] record) {
         try {
             return JACKSON.readTree(

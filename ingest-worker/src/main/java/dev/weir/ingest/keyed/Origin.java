@@ -20,7 +20,7 @@ record Origin(@Nullable Position position, @Nullable String snapshot, long commi
     static final Origin NONE = new Origin(null, null, 0, 0);
 
     private static final int BINLOG_OFFSET_BITS = 40;
-    private static final Pattern LAST_COMMIT = Pattern.compile("\\[\"(\\d{1,18})\"");
+    private static final int MAX_DIGITS = 18;
     private static final Pattern BINLOG = Pattern.compile("(.*)\\.(\\d{1,18})");
     private static final Pattern GTID = Pattern.compile("(.*)[:-](\\d{1,18})");
     private static final Pattern SQL_SERVER_LSN =
@@ -83,8 +83,7 @@ record Origin(@Nullable Position position, @Nullable String snapshot, long commi
 
     /** A change is written after the commit before its own, or else is delivered after it. So the later of the two only grows. */
     private static @Nullable Position postgreSql(Document source, @Nullable String snapshot) throws BadRecordException {
-        Matcher sequence = LAST_COMMIT.matcher(text(source, "sequence"));
-        long lastCommit = sequence.lookingAt() ? Long.parseLong(sequence.group(1)) : 0;
+        long lastCommit = lastCommit(text(source, "sequence"));
         if (ChangeTable.INCREMENTAL.equals(snapshot)) {
             return lastCommit == 0 ? null : new Position(ChangeTable.POSTGRESQL, lastCommit, 0);
         }
@@ -92,6 +91,23 @@ record Origin(@Nullable Position position, @Nullable String snapshot, long commi
         return lsn != null
                 ? new Position(ChangeTable.POSTGRESQL, Math.max(lsn, lastCommit), snapshot == null ? lsn : 0)
                 : null;
+    }
+
+    /** The first number of a sequence such as {@code ["24000","24280"]}, or 0. */
+    private static long lastCommit(String sequence) {
+        int end = sequence.indexOf('"', 2);
+        if (!sequence.startsWith("[\"") || end > 2 + MAX_DIGITS) {
+            return 0;
+        }
+        long number = 0;
+        for (int i = 2; i < end; i++) {
+            int digit = sequence.charAt(i) - '0';
+            if (digit < 0 || digit > 9) {
+                return 0;
+            }
+            number = number * 10 + digit;
+        }
+        return number;
     }
 
     /** The row number is no use: the events of a compressed transaction share a position, and each counts its rows from 0. */

@@ -16,7 +16,8 @@ final class ChildTable {
     }
 
     void put(int parent, long code, int child) {
-        if (++size * 2 > children.length) {
+        // A sparse table keeps the first probe predictable, for as long as it fits the cache.
+        if (++size * (children.length < 1 << 15 ? 8 : 2) > children.length) {
             grow();
         }
         store(parent, code, child);
