@@ -41,6 +41,12 @@ public final class Warmup {
 
     public static void main(String[] args) throws IOException {
         Logs.install();
+        exercise();
+        loadLibraries();
+        System.exit(0);
+    }
+
+    static void exercise() throws IOException {
         Path directory = Files.createTempDirectory("weir-warmup-");
         try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
             Files.writeString(
@@ -49,7 +55,7 @@ public final class Warmup {
             Path file = Files.writeString(
                     directory.resolve("weir.yaml"),
                     "kafka: {bootstrap.servers: \"127.0.0.1:" + silent.getLocalPort()
-                            + "\"}\ntables:\n  t: {topic: t, format: json, columns: {id: bigint}, partition_by: {dt: day(ts)}}\n  i: {topic: i, format: json, table_format: iceberg, columns: {id: bigint}, partition_by: {dt: day(ts)}}"
+                            + "\"}\ntables:\n  t: {topic: t, format: json, columns: {id: bigint}, partition_by: {dt: day(ts)}}\n  i: {topic: i, format: json, table_format: iceberg, columns: {ts: timestamp}, partition_by: {dt: day(ts)}}"
                             + "\n  a: {topic: a, format: avro, schema: a.avsc}");
             ingest(file);
             Files.writeString(file, "tables: {}");
@@ -65,8 +71,6 @@ public final class Warmup {
         } finally {
             Scratch.deleteTree(directory);
         }
-        loadLibraries();
-        System.exit(0);
     }
 
     private static void ingest(Path config) throws IOException {
