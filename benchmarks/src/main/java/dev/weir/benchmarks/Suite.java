@@ -79,6 +79,7 @@ public final class Suite implements Callable<Integer> {
         others.put("keyed", () -> new KeyedCase(bench, one).run(peers));
         others.put("keyed-cost", () -> KeyedCostCase.run(bench, one));
         others.put("keyed-iceberg", () -> KeyedCostCase.runOnIceberg(bench, one));
+        others.put("long-rows", () -> LongRowsCase.run(bench, one));
         others.put("shuffle", () -> ShuffleCase.run(bench, one));
         others.put("scan", () -> ScanCase.run(bench, one));
         others.put("tpch", () -> TpchCase.run(bench, one));

@@ -28,10 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A DuckDB of one statement's own, started on first use. It reads and spills in a scratch directory, and reaches no network. */
 public final class Engine implements Closeable {
-    private static final long MIN_MEMORY_BYTES = 512L << 20;
+    /** Weir holds a page, and a dictionary, of each column of an export in memory. */
+    private static final long PAGE_BYTES = 4L << 20;
     /** Each of DuckDB's threads holds a row group of an export in memory. */
     private static final long ROW_GROUP_BYTES = 32L << 20;
 
+    private static final Pattern OUT_OF_MEMORY =
+            Pattern.compile("(?m)^(Error: )?Out of Memory Error: (?!failed to offload)");
     private static final Pattern ORDER_BY = Pattern.compile("(?i)\\border\\s+by\\b");
 
     /** All that the driver says of a streamed query that fails before its first rows. */
@@ -41,6 +44,8 @@ public final class Engine implements Closeable {
         void accept(List<@Nullable String> row) throws IOException;
     }
 
+    final EngineMemory memory;
+
     private final MemoryBudget budget;
     private final Cancellation cancellation;
     private final Map<String, String> originals = new ConcurrentHashMap<>();
@@ -49,9 +54,11 @@ public final class Engine implements Closeable {
     private @Nullable Connection connection;
     private volatile @Nullable Statement running;
     private int names;
+    private boolean hasMostMemory;
 
     public Engine(MemoryBudget budget, Cancellation cancellation) {
         this.budget = budget;
+        this.memory = new EngineMemory(budget);
         this.cancellation = cancellation;
     }
 
@@ -92,11 +99,29 @@ public final class Engine implements Closeable {
         try (Statement statement = start()) {
             return statement.execute(sql) ? 0 : statement.getLargeUpdateCount();
         } catch (SQLException e) {
-            throw failure(e);
+            if (!takesMoreMemory(e)) {
+                throw failure(e);
+            }
         }
+        return execute(sql);
+    }
+
+    /** Returns whether the step that failed so, and has changed nothing, is worth running again. */
+    private boolean takesMoreMemory(SQLException e) throws IOException {
+        if (hasMostMemory || !isOutOfMemory(e) || memory.mostBytes() == memory.usualBytes) {
+            return false;
+        }
+        hasMostMemory = true;
+        execute("SET memory_limit = '" + memory.mostBytes() + "B'");
+        return true;
+    }
+
+    private static boolean isOutOfMemory(SQLException e) {
+        return OUT_OF_MEMORY.matcher(String.valueOf(e.getMessage())).find();
     }
 
     public void forEachRow(String query, RowConsumer consumer) throws IOException {
+        boolean gaveRows = false;
         try (Statement statement = start();
                 ResultSet result = statement.executeQuery(query)) {
             int width = result.getMetaData().getColumnCount();
@@ -105,16 +130,22 @@ public final class Engine implements Closeable {
                 for (int i = 1; i <= width; i++) {
                     row.add(result.getString(i));
                 }
+                gaveRows = true;
                 consumer.accept(row);
             }
         } catch (SQLException e) {
+            boolean hadMostMemory = hasMostMemory;
             if (String.valueOf(e.getMessage()).endsWith(CAUSE_LOST)) {
                 // A statement that streams no rows keeps its error.
                 execute("CREATE TEMP TABLE " + newName() + " AS SELECT max(hash(*COLUMNS(*))) FROM (" + query + ")");
-                throw new WeirException(
-                        "the query failed on a value that differs from run to run, such as a random one", e);
+                if (gaveRows || hasMostMemory == hadMostMemory) {
+                    throw new WeirException(
+                            "the query failed on a value that differs from run to run, such as a random one", e);
+                }
+            } else if (gaveRows || !takesMoreMemory(e)) {
+                throw failure(e);
             }
-            throw failure(e);
+            forEachRow(query, consumer);
         }
     }
 
@@ -147,7 +178,8 @@ public final class Engine implements Closeable {
         Path file = newFile();
         execute("COPY (" + query + ") TO " + DuckSql.text(file)
                 + " (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + rowsPerGroup
-                + ", ROW_GROUP_SIZE_BYTES '" + ROW_GROUP_BYTES + "B', PRESERVE_ORDER " + inOrder + ")");
+                + ", ROW_GROUP_SIZE_BYTES '" + ROW_GROUP_BYTES + "B', DATA_PAGE_SIZE_LIMIT " + PAGE_BYTES
+                + ", STRING_DICTIONARY_PAGE_SIZE_LIMIT " + PAGE_BYTES + ", PRESERVE_ORDER " + inOrder + ")");
         return file;
     }
 
@@ -180,7 +212,7 @@ public final class Engine implements Closeable {
         properties.setProperty("autoload_known_extensions", "false");
         properties.setProperty("jdbc_stream_results", "true");
         properties.setProperty("temp_directory", newFile().toString());
-        properties.setProperty("memory_limit", Math.max(MIN_MEMORY_BYTES, 2 * budget.bytes()) + "B");
+        properties.setProperty("memory_limit", memory.usualBytes + "B");
         Connection opened = new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:", properties);
         try (Statement setUp = opened.createStatement()) {
             setUp.execute(
@@ -191,6 +223,9 @@ public final class Engine implements Closeable {
 
     private RuntimeException failure(SQLException e) {
         cancellation.check();
+        if (isOutOfMemory(e)) {
+            return memory.exhausted();
+        }
         // The excerpt would show Weir's query, not the user's.
         String message = EngineMessages.reworded(String.valueOf(e.getMessage()))
                 .replaceFirst("(?s)\\s*LINE \\d+:.*", "")

@@ -224,6 +224,7 @@ public final class QueryFiles {
                     || (!bytesAreText && Excerpt.mistakesText(file, part.columns))) {
                 return excerpt(file, part);
             }
+            engine.memory.requireRoomFor(file, matchingGroups(file, part), part.columns);
             FileCheck.columns(file, file.footer().row_groups, part.columns);
             FileCheck.indexes(file);
             return Optional.of(
@@ -238,6 +239,7 @@ public final class QueryFiles {
         if (groups.isEmpty()) {
             return Optional.empty();
         }
+        engine.memory.requireRoomFor(file, groups, part.columns);
         Path local = engine.newCopyOf(file.name());
         Excerpt.write(file, part.keepsPlaces ? file.footer().row_groups : groups, part.columns, local);
         return Optional.of(new Prepared(local, file.fileColumns().fields().keySet(), List.of(part.file.partition())));
