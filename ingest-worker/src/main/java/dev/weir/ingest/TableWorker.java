@@ -110,7 +110,7 @@ public final class TableWorker implements AutoCloseable {
 
     private Duration read(Intake intake) throws IOException {
         boolean atGoal = intake.advance();
-        if (intake.isReading()) {
+        if (intake.isSound()) {
             outage.end();
         }
         Exception obstacle = intake.obstacle();

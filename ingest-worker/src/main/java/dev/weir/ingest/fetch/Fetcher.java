@@ -36,6 +36,8 @@ public final class Fetcher {
     private final Map<TopicPartition, Readers> partitions = new LinkedHashMap<>();
     private final List<Poller> pollers = new ArrayList<>();
     private long heldBytes;
+    /** Those that ask for any partition. */
+    int inboxes;
 
     /**
      * @param meters null unless the consumers' metrics are to be served
@@ -62,6 +64,11 @@ public final class Fetcher {
 
     public synchronized int partitions() {
         return partitions.size();
+    }
+
+    /** Whether memory would run out if every table kept what it has taken. */
+    public synchronized boolean isCrowded() {
+        return inboxes > FULL_INBOXES;
     }
 
     /** Where the consumer of this rank is to read each partition, or null if it must wait for room. */

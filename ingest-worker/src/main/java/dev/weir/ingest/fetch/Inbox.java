@@ -48,6 +48,7 @@ public final class Inbox {
     public void open(LogRange range, OffsetAndMetadata from, long goal) {
         synchronized (fetcher) {
             Tap tap = new Tap(this, from, goal);
+            fetcher.inboxes += taps.isEmpty() ? 1 : 0;
             taps.put(range.partition(), tap);
             fetcher.add(range, tap);
         }
@@ -56,6 +57,7 @@ public final class Inbox {
     public void close(TopicPartition partition) {
         synchronized (fetcher) {
             fetcher.remove(partition, requireNonNull(taps.remove(partition)));
+            fetcher.inboxes -= taps.isEmpty() ? 1 : 0;
             arrivals.removeIf(arrival -> arrival.partition.equals(partition));
         }
     }
@@ -63,6 +65,7 @@ public final class Inbox {
     /** Forgets all that it has and was asked for. */
     public void clear() {
         synchronized (fetcher) {
+            fetcher.inboxes -= taps.isEmpty() ? 0 : 1;
             taps.forEach(fetcher::remove);
             taps.clear();
             empty();

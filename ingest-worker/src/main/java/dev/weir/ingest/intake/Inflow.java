@@ -46,6 +46,11 @@ public interface Inflow extends AutoCloseable {
         return wanted;
     }
 
+    /** Whether records that cannot be decoded yet may stay in memory. */
+    default boolean hasRoomToWait() {
+        return true;
+    }
+
     /** Whether the table must stop, for a cause that {@link #finish} throws. */
     default boolean hasFailed() {
         return false;

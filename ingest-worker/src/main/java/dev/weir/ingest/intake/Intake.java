@@ -52,6 +52,8 @@ public final class Intake implements AutoCloseable {
     /** Whether the last step has left work for the next. */
     private boolean busy;
 
+    private boolean sound;
+
     private long measuredMillis;
     private long checkedMillis;
     private volatile long bufferedRows;
@@ -101,6 +103,7 @@ public final class Intake implements AutoCloseable {
     /** Decodes what has arrived, and reads on unless the commits are behind. Returns whether the goal is reached. */
     public boolean advance() throws IOException {
         busy = false;
+        sound = false;
         try {
             inflow().poll();
             if (rewinding) {
@@ -116,6 +119,12 @@ public final class Intake implements AutoCloseable {
             rewind();
             positions.explain(e);
             return false;
+        } catch (RegistryUnavailableException e) {
+            if (!inflow().hasRoomToWait()) {
+                landing().flush(false);
+                rewind();
+            }
+            throw e;
         } catch (SchemaConflictException e) {
             // The records before the conflict are good.
             commitDecoded();
@@ -147,11 +156,17 @@ public final class Intake implements AutoCloseable {
         boolean behind = obstacle() != null || committer.isBehind();
         metrics.paused.set(behind ? 1 : 0);
         from.read(!behind && !atGoal);
+        sound = arrived || metrics.unreadRecords.get() == 0;
         busy = arrived && !current.hasWaitingRecords();
         if (obstacle() == null && from.hasJoined()) {
             metrics.flowing();
         }
         return atGoal;
+    }
+
+    /** Whether the last {@link #advance} decoded records, or had none to wait for. Only that shows an outage to be over. */
+    public boolean isSound() {
+        return sound;
     }
 
     /** How long the next {@link #advance} can wait, unless there is news. */

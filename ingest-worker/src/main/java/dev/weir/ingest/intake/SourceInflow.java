@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.weir.ingest.feed.Positions;
 import dev.weir.ingest.feed.TableFeed;
+import dev.weir.ingest.fetch.Fetcher;
 import dev.weir.ingest.fetch.Inbox;
 import dev.weir.ingest.group.Seat;
 import dev.weir.ingest.group.Share;
@@ -31,6 +32,7 @@ public final class SourceInflow implements Inflow {
     private final Intake intake;
     private final TopicWatch watch;
     private final TopicWatch.Interest interest;
+    private final Fetcher fetcher;
     private final Inbox inbox;
     private final @Nullable Map<TopicPartition, Long> goal;
     private final Map<TopicPartition, Cursor> cursors = new LinkedHashMap<>();
@@ -51,7 +53,8 @@ public final class SourceInflow implements Inflow {
         this.positions = positions;
         this.intake = intake;
         this.goal = goal;
-        this.inbox = new Inbox(clients.fetcher(), intake.wake);
+        this.fetcher = clients.fetcher();
+        this.inbox = new Inbox(fetcher, intake.wake);
         this.watch = clients.watch();
         this.interest = new TopicWatch.Interest(
                 positions.feed().topics(), positions.feed().subscription(), intake.wake);
@@ -172,6 +175,11 @@ public final class SourceInflow implements Inflow {
     @Override
     public void read(boolean any) {
         inbox.read(any);
+    }
+
+    @Override
+    public boolean hasRoomToWait() {
+        return !fetcher.isCrowded();
     }
 
     @Override

@@ -6,14 +6,20 @@ import dev.weir.base.Scratch;
 import dev.weir.base.Supervisor;
 import dev.weir.base.Task;
 import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.formats.FieldRules;
+import dev.weir.formats.RecordFormat;
+import dev.weir.formats.RegistryUnavailableException;
+import dev.weir.formats.json.JsonFormat;
 import dev.weir.ingest.TableWorker;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.intake.WorkerSettings;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Table;
+import dev.weir.table.Warehouse;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Partition;
 import dev.weir.table.ledger.Reposition;
@@ -35,7 +41,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -151,6 +159,46 @@ class WorkerFailuresTest {
             topics.down = false;
             landAll(worker);
             assertThat(gauge("weir.ingest.paused")).isZero();
+        }
+    }
+
+    @Test
+    void whileTheRegistryIsDownManyTablesLeaveTheirRecordsInKafka() throws Exception {
+        AtomicBoolean down = new AtomicBoolean(true);
+        RecordFormat json = JsonFormat.of(FieldRules.DEFAULT);
+        RecordFormat format = (RecordFormat) Proxy.newProxyInstance(
+                RecordFormat.class.getClassLoader(),
+                new Class<?>[] {RecordFormat.class},
+                (proxy, method, arguments) -> {
+                    if (down.get() && method.getName().equals("widen") && !((List<?>) arguments[2]).isEmpty()) {
+                        throw new RegistryUnavailableException("away", null);
+                    }
+                    return method.getName().equals("sampleSize") ? 1 : method.invoke(json, arguments);
+                });
+        Warehouse warehouse = new Warehouse(Stores.of(Map.of()), directory.toString(), Environment.system());
+        try (SteppedWorker many = new SteppedWorker(topics, false, Clock.systemUTC())) {
+            for (int i = 0; i < 10; i++) {
+                TableName name = TableName.parse("db.t" + i);
+                many.add(
+                        warehouse.table(name),
+                        new TableFeed(
+                                TableSettings.defaults(name),
+                                List.of("new"),
+                                null,
+                                () -> format,
+                                Duration.ZERO,
+                                false,
+                                StartFrom.EARLIEST,
+                                1,
+                                0));
+            }
+            IntStream.range(0, 60).forEach(i -> many.step());
+            assertThat(topics.fetched).as("some tables ask again").isGreaterThan(2 * Worker.RECORDS);
+            down.set(false);
+            Await.until("all have landed", () -> {
+                IntStream.range(0, 20).forEach(i -> many.step());
+                return many.tables.stream().allMatch(each -> each.report().rows() == ROWS / 2);
+            });
         }
     }
 
