@@ -119,6 +119,11 @@ public record Commit(
         return kind.equals(UPKEEP);
     }
 
+    /** Stands for all the commits up to one, of which only their outcome is on record. */
+    public static Commit earlier(long version, long timeMillis, long rows, long files) {
+        return new Commit(version, timeMillis, "earlier commits", Effect.NONE, null, new Counts(rows, 0, files, 0));
+    }
+
     public static String words(Enum<?> kind) {
         return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }

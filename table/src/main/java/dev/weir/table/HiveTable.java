@@ -28,6 +28,7 @@ import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
+import dev.weir.table.store.Stores;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -35,7 +36,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -344,6 +347,23 @@ public final class HiveTable implements Table {
 
     private static String parent(String path) {
         return path.substring(0, path.lastIndexOf('/'));
+    }
+
+    /** The ledgers of the dropped tables that had this name at other locations. */
+    public List<HiveTable> predecessors(Stores stores) throws IOException {
+        List<HiveTable> found = new ArrayList<>();
+        Set<String> seen = new HashSet<>(Set.of(location()));
+        for (byte[] named = store.read(layout.former()); named != null; ) {
+            String location = new String(named, StandardCharsets.UTF_8);
+            HiveTable former =
+                    new HiveTable(name, stores.at(location), location, environment, CatalogLimits.NONE, keepHistory);
+            if (!seen.add(location) || former.head().exists() || former.head().isIceberg()) {
+                break;
+            }
+            found.add(former);
+            named = former.store.read(former.layout.former());
+        }
+        return found;
     }
 
     /** Whether the directory holds anything that is not this table's, as a dropped external table leaves. */

@@ -63,9 +63,8 @@ final class HiveTimeline implements Timeline, TableView.Earlier {
         oldest.files().forEach(file -> live.put(file.name(), file));
         Head head = oldest.head();
         if (head.version() > 0) {
-            Commit.Counts counts = new Commit.Counts(DataFile.rows(live.values()), 0, live.size(), 0);
-            commits.add(
-                    new Commit(head.version(), head.timeMillis(), "earlier commits", Commit.Effect.NONE, null, counts));
+
+            commits.add(Commit.earlier(head.version(), head.timeMillis(), DataFile.rows(live.values()), live.size()));
         }
         for (Entry entry : entries) {
             Action action = entry.change();

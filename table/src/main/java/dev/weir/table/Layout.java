@@ -57,6 +57,11 @@ public record Layout(String location) {
         return work() + "/trash";
     }
 
+    /** Names the location that the name had before this one. */
+    public String former() {
+        return work() + "/former";
+    }
+
     public String sides() {
         return work() + "/side";
     }

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -158,6 +159,11 @@ public final class Warehouse {
             HiveTable moved = at(name, wanted);
             moved.reposition(Reposition.to(left.sources().values(), true, moved.head()));
         }
+        if (left.version() > 0) {
+            // The dropped table's history has yet to expire.
+            stores.at(wanted)
+                    .put(new Layout(wanted).former(), table.layout().location().getBytes(UTF_8));
+        }
         store().put(pointer(name), (wanted + "\n").getBytes(UTF_8));
         return table(name);
     }
@@ -169,7 +175,13 @@ public final class Warehouse {
 
     /** The Hive table that this name would have at a location. Nothing is written. */
     public HiveTable at(TableName name, String location) {
-        return new HiveTable(name, stores.at(location), location, environment, limits, () -> keepHistory.apply(name));
+        return new HiveTable(
+                name,
+                stores.at(location),
+                location,
+                environment,
+                limits,
+                () -> keepHistory.apply(Objects.requireNonNullElse(ChangeTable.keyedTableOf(name), name)));
     }
 
     /** The name's default directory or, if another's files lie there, the first of {@code t-2}, {@code t-3}... with none. */

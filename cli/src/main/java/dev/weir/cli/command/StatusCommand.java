@@ -220,6 +220,7 @@ public final class StatusCommand extends WeirCommand {
                 landed,
                 TableStatus.of(session.tables().settings(name), new TableView(table, snapshot)),
                 snapshot.head().exists() ? session.catalog().state(table).away().size() : 0,
+                table.historyBytes(),
                 lag,
                 staleness == null
                         ? null

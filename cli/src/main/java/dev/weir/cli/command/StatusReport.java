@@ -28,6 +28,7 @@ record StatusReport(
         Head head,
         TableStatus files,
         int rewriting,
+        long historyBytes,
         @Nullable Long lag,
         @Nullable Merging merging,
         List<String> problems) {
@@ -78,6 +79,11 @@ record StatusReport(
                     (count == 0 ? "" : "#".repeat((int) Math.max(1, count * BAR_WIDTH / most)) + " ")
                             + Text.count(count));
         }
+        if (historyBytes > 0) {
+            line.accept(
+                    "history",
+                    Text.bytes(historyBytes) + ", kept for " + Text.duration(table.keepHistory()) + " after an edit");
+        }
         return table + "  " + table.location() + "\n" + Text.table(lines);
     }
 
@@ -116,6 +122,7 @@ record StatusReport(
                 .put("partitions", files.totals().partitions())
                 .put("files", files.totals().files())
                 .put("bytes", files.totals().bytes())
+                .put("history_bytes", historyBytes)
                 .put("small_files", files.smallFiles())
                 .put("partitions_under_rewrite", rewriting)
                 .put("dead_letters", head.deadLetterCount())

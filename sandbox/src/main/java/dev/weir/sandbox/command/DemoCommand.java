@@ -77,7 +77,15 @@ final class DemoCommand implements Callable<Integer> {
             say("5. Changing rows in place: weir sql \"" + update + "\"");
             weir("sql", update);
             check(servers, orders.count, orders.cents + orders.countInGermany * 100);
-            say("6. After the grace period, the files go home: weir sync --once");
+            say(
+                    "6. A forgotten WHERE, and its undo: weir sql \"UPDATE shop.orders SET amount = 0\"; weir undo shop.orders");
+            weir("sql", "UPDATE shop.orders SET amount = 0");
+            check(servers, orders.count, 0);
+            try (WeirProcess undo = start("undo", "shop.orders")) {
+                say("   " + undo.output().strip());
+            }
+            check(servers, orders.count, orders.cents + orders.countInGermany * 100);
+            say("7. After the grace period, the files go home: weir sync --once");
             for (int pass = 0; pass < 3; pass++) {
                 Thread.sleep(1100);
                 weir("sync", "--once");
@@ -102,7 +110,7 @@ final class DemoCommand implements Callable<Integer> {
     private void copyToIceberg(long count) throws IOException, InterruptedException {
         String create =
                 "CREATE TABLE shop.orders_iceberg PARTITIONED BY (dt) STORED AS ICEBERG AS SELECT * FROM shop.orders";
-        say("7. The same rows as an Iceberg table in the metastore: weir sql \"" + create + "\"");
+        say("8. The same rows as an Iceberg table in the metastore: weir sql \"" + create + "\"");
         try (WeirProcess sql =
                 start("sql", "--csv", create + "; SELECT count(DISTINCT id) AS ids FROM shop.orders_iceberg")) {
             if (sql.output().lines().noneMatch(Long.toString(count)::equals)) {

@@ -43,7 +43,7 @@ final class Update {
             if (from instanceof Relation.LateralView view) {
                 return mention(name, view.left(), scope);
             }
-            if (!(from instanceof Relation.Named table)) {
+            if (!(from instanceof Relation.Named table) || table.asOf() != null) {
                 return null;
             }
             boolean same = name.parts().size() == 1

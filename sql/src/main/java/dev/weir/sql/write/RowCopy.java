@@ -62,6 +62,7 @@ public final class RowCopy {
     public static Inserter.@Nullable Rows of(Query query, TableDefinition into, Context context) throws IOException {
         if (!(query instanceof Query.Select select)
                 || !(select.from() instanceof Relation.Named table)
+                || table.asOf() != null
                 || !select.onlyFilters()) {
             return null;
         }

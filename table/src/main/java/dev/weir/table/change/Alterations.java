@@ -2,14 +2,10 @@ package dev.weir.table.change;
 
 import dev.weir.base.Parallel;
 import dev.weir.base.WeirException;
-import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
-import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.type.Widening;
-import dev.weir.columnar.write.BufferPool;
-import dev.weir.columnar.write.FileSeries;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingRewrite;
@@ -176,20 +172,8 @@ public record Alterations(WriteContext context) {
         context.cancellation().check();
         WriteOptions options = context.settings(rewrite.base().table().name())
                 .write(rewrite.base().definition());
-        try (ParquetFile input = rewrite.openInput(file);
-                BufferPool pool =
-                        new BufferPool(context.budget(), columns, options.forInstants(input.holdsInstants()))) {
-            String order = file.sortedBy();
-            boolean stillSorted = order != null && columns.names().containsAll(List.of(order.split(",")));
-            FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), stillSorted ? order : null));
-            if (read.names().equals(columns.names())) {
-                new Splicer(series).append(input);
-            } else {
-                for (BatchReader reader = new BatchReader(input, read); reader.next(); ) {
-                    series.append(reader.batch());
-                }
-            }
-            series.endFile();
+        try (ParquetFile input = rewrite.openInput(file)) {
+            FileConversion.write(input, file, read, columns, options, rewrite, context.budget());
         }
     }
 }

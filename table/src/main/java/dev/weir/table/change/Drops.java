@@ -30,7 +30,7 @@ public record Drops(WriteContext context) {
         boolean went = ChangeTable.keyedTableOf(name) != null && table.head().version() > 0;
         if (!table.head().exists() && (changes != null || went)) {
             if (changes != null && !context.isDryRun()) {
-                KeyedTables.drop(context, name, changes.table());
+                KeyedTables.drop(context, name, changes.table(), null);
             }
             return context.report("DROP TABLE", name);
         }
@@ -49,12 +49,12 @@ public record Drops(WriteContext context) {
     void drop(Table table, boolean keepFiles, @Nullable Edit edit) throws IOException {
         TableView changes = KeyedTables.changesOf(context, table.name());
         if (changes != null) {
-            KeyedTables.drop(context, table.name(), changes.table());
+            KeyedTables.drop(context, table.name(), changes.table(), edit);
         }
         table.drop(keepFiles, 0, edit);
     }
 
-    void warnIfSuspended(TableName name) throws IOException {
+    public void warnIfSuspended(TableName name) throws IOException {
         try {
             Objects.requireNonNullElse(
                             context.warehouse().changesOf(name),

@@ -10,6 +10,7 @@ import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.Action;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.Drop;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.OffsetSet;
@@ -38,7 +39,7 @@ final class KeyedTables {
      * Comes before the keyed table's own drop, so that no merge makes that again from the pending changes alone. While
      * a copy may take the name, the keys' versions are kept for it.
      */
-    static void drop(WriteContext context, TableName name, Table changes) throws IOException {
+    static void drop(WriteContext context, TableName name, Table changes, @Nullable Edit edit) throws IOException {
         boolean copied = context.warehouse().tables().stream()
                 .map(table -> table.lastSeen().definition())
                 .anyMatch(definition -> definition != null && CopiedOffsets.mergedThrough(definition, name) != null);
@@ -46,7 +47,7 @@ final class KeyedTables {
         if (copied) {
             changes.reposition(new Reposition(List.of(), List.of(), List.of(), true));
         } else {
-            changes.drop(false, 0);
+            changes.drop(false, 0, edit);
         }
     }
 

@@ -3,10 +3,7 @@ package dev.weir.table.change;
 import dev.weir.base.Parallel;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
-import dev.weir.columnar.splice.Splicer;
-import dev.weir.columnar.write.BufferPool;
-import dev.weir.columnar.write.FileSeries;
-import dev.weir.columnar.write.WriteOptions;
+import dev.weir.columnar.type.StructType;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.TableView;
@@ -128,7 +125,17 @@ public final class Rename {
                 if (old.index().fieldIds() == null) {
                     rewrite.copy(old, file);
                 } else {
-                    rewriteInto(rewrite, old, file, context.settings(name).write(definition), context);
+                    try (ParquetFile input = old.open(file)) {
+                        StructType columns = definition.dataColumns();
+                        FileConversion.write(
+                                input,
+                                file,
+                                columns,
+                                columns,
+                                context.settings(name).write(definition),
+                                rewrite,
+                                context.budget());
+                    }
                 }
             });
             LoadedFiles loads = new LoadedFiles(rewrite.base());
@@ -140,18 +147,6 @@ public final class Rename {
             }
             rewrite.record(loads.next(true));
             context.commit(rewrite, CrossCheck.rows(old.liveRows(files)));
-        }
-    }
-
-    private static void rewriteInto(
-            PendingRewrite rewrite, TableView old, DataFile file, WriteOptions options, WriteContext context)
-            throws IOException {
-        try (ParquetFile input = old.open(file);
-                BufferPool pool =
-                        new BufferPool(context.budget(), old.definition().dataColumns(), options)) {
-            FileSeries series = new FileSeries(pool, rewrite.sink(file.partition(), file.sortedBy()));
-            new Splicer(series).append(input);
-            series.endFile();
         }
     }
 }

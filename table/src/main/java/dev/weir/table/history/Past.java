@@ -6,7 +6,6 @@ import dev.weir.table.Commit;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
 import dev.weir.table.Timeline;
-import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Head;
@@ -257,10 +256,7 @@ public final class Past {
         Head then = timeline.after(before).snapshot().head();
         Head now = timeline.latest().snapshot().head();
         TableDefinition definition = then.requireDefinition();
-        if (definition.properties().containsKey(ChangeTable.MERGED_THROUGH)) {
-            return "it was a keyed table, and the order of its changes went with it; land its topic again with weir resume "
-                    + table + " --from-start";
-        } else if (definition.isIceberg() && definition.isAttached()) {
+        if (definition.isIceberg() && definition.isAttached()) {
             return "the drop left its files and its metadata to their owner; take it over again with weir attach";
         }
         return offsets(then).equals(offsets(now))

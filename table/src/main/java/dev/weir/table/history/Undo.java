@@ -11,6 +11,7 @@ import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
+import dev.weir.table.change.Drops;
 import dev.weir.table.change.FileConversion;
 import dev.weir.table.change.LoadedFiles;
 import dev.weir.table.change.WriteContext;
@@ -23,7 +24,9 @@ import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.Loaded;
+import dev.weir.table.ledger.Reposition;
 import dev.weir.table.ledger.Rewrite;
+import dev.weir.table.partition.PartitionPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -69,18 +72,53 @@ public final class Undo {
             if (!context.isDryRun() && table.head().exists()) {
                 context.readers().adopt(table);
             }
-            result.add(new Undo(attempt, Past.of(table)).takeBack());
+            Undo undo = new Undo(attempt, Past.of(table));
+            Table changes =
+                    table.lastSeen().exists() ? null : context.warehouse().changesOf(name);
+            result.add(changes == null ? undo.takeBack(true) : undo.takeBackWith(changes));
             return null;
         });
+        if (!context.isDryRun()) {
+            new Drops(context).warnIfSuspended(name);
+        }
         return result.get(0);
     }
 
-    private Result takeBack() throws IOException {
+    /**
+     * The drop of a keyed table. Its change table comes back first, and stays suspended until the keyed table has, or a merge
+     * would make that anew from the pending changes alone.
+     */
+    private Result takeBackWith(Table changes) throws IOException {
+        if (before == null || !before.definition().properties().containsKey(ChangeTable.MERGED_THROUGH)) {
+            return takeBack(true);
+        }
+        if (!changes.head().suspended()) {
+            throw past.cannotUndo(edit, "weir resume has begun to land its topic anew");
+        }
+        Undo ofChanges = changes.head().exists() ? null : new Undo(context, Past.of(changes));
+        if (ofChanges != null) {
+            ofChanges.takeBack(false);
+        }
+        Result result = takeBack(true);
+        if (ofChanges != null
+                && !context.isDryRun()
+                && !Objects.requireNonNull(ofChanges.before).snapshot().head().suspended()) {
+            Head head = changes.head();
+            changes.reposition(Reposition.to(head.sources().values(), false, head));
+        }
+        return result;
+    }
+
+    /** @param resumes whether to end a suspension of ingest that a drop began */
+    private Result takeBack(boolean resumes) throws IOException {
         try (PendingRewrite rewrite = now.rewrite(Rewrite.Operation.UNDO)) {
             rewrite.asEdit(Edit.UNDO);
             Commit.Counts counts;
             try {
                 counts = fill(rewrite);
+                if (resumes) {
+                    resumeIngest(rewrite);
+                }
             } catch (CommitRefusedException e) {
                 throw e;
             } catch (WeirException e) {
@@ -99,6 +137,7 @@ public final class Undo {
         TableDefinition definition = definition();
         boolean reshapes = head.exists() && !definition.onlyAppendsTo(now.definition());
         Set<String> partitions = partitions(reshapes);
+        requirePlaced(definition);
         List<KeptFile> wanted = wanted(partitions);
 
         Set<String> staying = new HashSet<>();
@@ -134,7 +173,7 @@ public final class Undo {
         if (!definition.equals(head.definition())) {
             rewrite.define(definition);
         }
-        restoreLoadsAndIngest(rewrite);
+        restoreLoads(rewrite);
         rewrite.expect(CrossCheck.rows(carriedRows));
         return new Commit.Counts(
                 carriedRows + releasedRows,
@@ -165,6 +204,23 @@ public final class Undo {
             }
             return false;
         });
+    }
+
+    /** Files of an earlier partition spec hold rows of any partition, so they must be just as they were. */
+    private void requirePlaced(TableDefinition definition) throws IOException {
+        if (before == null) {
+            return;
+        }
+        String unplaced = PartitionPath.unplaced(definition.partitionColumns().names());
+        boolean moved = !before.definition().partitionBy().equals(definition.partitionBy());
+        for (KeptFile kept :
+                definition.isIceberg() && !unplaced.isEmpty() ? wanted(Set.of(unplaced)) : List.<KeptFile>of()) {
+            moved |= !kept.isLiveIn(now);
+        }
+        if (moved) {
+            throw new WeirException(
+                    "it had files under another partition spec, which have been moved or retired since");
+        }
     }
 
     /** @param reshapes whether the columns change, so that any file written since the edit may have to */
@@ -276,8 +332,7 @@ public final class Undo {
         return new StructType(written);
     }
 
-    /** The offsets stay as they are. Only a suspension that the drop began ends. */
-    private void restoreLoadsAndIngest(PendingRewrite rewrite) throws IOException {
+    private void restoreLoads(PendingRewrite rewrite) throws IOException {
         Head head = now.snapshot().head();
         if (before == null) {
             rewrite.record(new Loaded(head.loadedAt(), 0, List.of()));
@@ -287,7 +342,15 @@ public final class Undo {
         if (head.exists() ? then.loadedAt() != head.loadedAt() : then.loadedAt() != 0) {
             rewrite.record(new LoadedFiles(before).inPlaceOf(head));
         }
-        if (!head.exists() && head.suspended() && !then.suspended()) {
+    }
+
+    /** The offsets stay as they are. */
+    private void resumeIngest(PendingRewrite rewrite) {
+        Head head = now.snapshot().head();
+        if (before != null
+                && !head.exists()
+                && head.suspended()
+                && !before.snapshot().head().suspended()) {
             rewrite.resumeFrom(List.copyOf(head.sources().values()));
         }
     }

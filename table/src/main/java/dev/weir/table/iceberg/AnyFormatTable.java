@@ -151,6 +151,10 @@ public final class AnyFormatTable extends BesideLedger {
     @Override
     public void maintain() throws IOException {
         HistoryExpiry.run(this);
+        for (HiveTable former : ledger.predecessors(stores)) {
+            HistoryExpiry.run(former);
+            new Trash(former, stores).empty();
+        }
         if (resolve().equals(ledger)) {
             new Trash(ledger, stores).empty();
         } else {

@@ -331,8 +331,7 @@ final class IcebergTable extends BesideLedger {
         long inSnapshots = version.metadata.snapshots().stream()
                 .filter(snapshot ->
                         snapshot.parentId() != null && version.metadata.snapshot(snapshot.parentId()) != null)
-                .mapToLong(snapshot ->
-                        Long.parseLong(snapshot.summary().getOrDefault(SnapshotSummary.REMOVED_FILE_SIZE_PROP, "0")))
+                .mapToLong(snapshot -> IcebergTimeline.count(snapshot, SnapshotSummary.REMOVED_FILE_SIZE_PROP))
                 .sum();
         return super.historyBytes() + (Deletions.shelfFor(ledger, version.head) == null ? 0 : inSnapshots);
     }

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.SnapshotChanges;
@@ -75,6 +74,19 @@ final class IcebergTimeline implements Timeline {
             }
         }
         Collections.reverse(commits);
+        if (!commits.isEmpty() && commits.get(0).isUpkeep()) {
+            Commit first = commits.get(0);
+            org.apache.iceberg.Snapshot snapshot = Objects.requireNonNull(points.get(first.version())).snapshot;
+            long rows = count(snapshot, SnapshotSummary.TOTAL_RECORDS_PROP)
+                    - count(snapshot, SnapshotSummary.TOTAL_POS_DELETES_PROP);
+            commits.set(
+                    0,
+                    Commit.earlier(
+                            first.version(),
+                            first.timeMillis(),
+                            rows,
+                            count(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP)));
+        }
     }
 
     private static IcebergState stateOf(TableMetadata metadata) {
@@ -112,25 +124,30 @@ final class IcebergTimeline implements Timeline {
         }
     }
 
+    static long count(org.apache.iceberg.Snapshot snapshot, String key) {
+        return Long.parseLong(snapshot.summary().getOrDefault(key, "0"));
+    }
+
     private static Commit describe(org.apache.iceberg.Snapshot snapshot, @Nullable CommitNote note, long version) {
-        Function<String, Long> count = key -> Long.parseLong(snapshot.summary().getOrDefault(key, "0"));
+
         boolean ends = note != null && note.effect() == Commit.Effect.ENDS;
         long deletes = ends
-                ? -count.apply(SnapshotSummary.TOTAL_POS_DELETES_PROP)
-                : count.apply(SnapshotSummary.ADDED_POS_DELETES_PROP)
-                        + count.apply(SnapshotSummary.ADDED_EQ_DELETES_PROP)
-                        - count.apply(SnapshotSummary.REMOVED_POS_DELETES_PROP);
+                ? -count(snapshot, SnapshotSummary.TOTAL_POS_DELETES_PROP)
+                : count(snapshot, SnapshotSummary.ADDED_POS_DELETES_PROP)
+                        + count(snapshot, SnapshotSummary.ADDED_EQ_DELETES_PROP)
+                        - count(snapshot, SnapshotSummary.REMOVED_POS_DELETES_PROP);
         Commit.Counts counts = new Commit.Counts(
-                count.apply(SnapshotSummary.ADDED_RECORDS_PROP),
+                count(snapshot, SnapshotSummary.ADDED_RECORDS_PROP),
                 Math.max(
                         0,
                         deletes
-                                + count.apply(
+                                + count(
+                                        snapshot,
                                         ends
                                                 ? SnapshotSummary.TOTAL_RECORDS_PROP
                                                 : SnapshotSummary.DELETED_RECORDS_PROP)),
-                count.apply(SnapshotSummary.ADDED_FILES_PROP),
-                count.apply(ends ? SnapshotSummary.TOTAL_DATA_FILES_PROP : SnapshotSummary.DELETED_FILES_PROP));
+                count(snapshot, SnapshotSummary.ADDED_FILES_PROP),
+                count(snapshot, ends ? SnapshotSummary.TOTAL_DATA_FILES_PROP : SnapshotSummary.DELETED_FILES_PROP));
         if (note != null) {
             return new Commit(version, note.timeMillis(), note.kind(), note.effect(), note.edit(), counts);
         }

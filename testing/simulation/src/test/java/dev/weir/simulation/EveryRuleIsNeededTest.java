@@ -29,6 +29,7 @@ class EveryRuleIsNeededTest {
 
     private static Stream<Arguments> allRules() {
         return Stream.of(
+                rule("a retired file is kept while an edit can be undone", returns(SYNC + "Mover.shelve", "")),
                 rule("a home is guarded while it is swapped", returns(SYNC + "Mover.guard", "")),
                 rule(
                         "another engine's delete is followed",

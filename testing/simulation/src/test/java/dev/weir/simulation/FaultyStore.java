@@ -1,6 +1,7 @@
 package dev.weir.simulation;
 
 import dev.weir.table.Layout;
+import dev.weir.table.Shelf;
 import dev.weir.table.adopt.PartitionTree;
 import dev.weir.table.ledger.Entry;
 import dev.weir.table.ledger.LedgerJson;
@@ -123,11 +124,17 @@ final class FaultyStore implements Store {
     @Override
     public boolean move(String source, String target) throws IOException {
         if (renames) {
-            return faults.write(Faults.UNBOUNDED, () -> {
+            // One onto a shelf is sync's, and takes a file from a directory as its deletes do.
+            return faults.write(target.endsWith(Shelf.KEPT) ? changesLandWithin : Faults.UNBOUNDED, () -> {
                 Disk.File file = disk.get(source);
                 disk.delete(source);
                 return file != null && disk.write(target, file.content()) != null;
             });
+        }
+        if (target.endsWith(Shelf.KEPT)) {
+            boolean copied = copy(source, target);
+            delete(source);
+            return copied;
         }
         Disk.File file = disk.get(source);
         if (file == null) {

@@ -13,6 +13,7 @@ import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
+import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -51,6 +52,7 @@ final class Rewriter {
             return;
         }
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.UPDATE)) {
+            rewrite.asEdit(Edit.UPDATE);
             inputs.forEach(rewrite::retire);
             if (kind == 0) {
                 rewrite.drop(partition);

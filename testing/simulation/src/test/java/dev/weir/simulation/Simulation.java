@@ -4,15 +4,19 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.type.StructType;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.Timing;
+import dev.weir.table.Commit;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Layout;
+import dev.weir.table.TableView;
 import dev.weir.table.Warehouse;
 import dev.weir.table.adopt.PartitionTree;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.history.Past;
 import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.ledger.TrimmedException;
@@ -61,6 +65,8 @@ public final class Simulation {
     private final Set<List<String>> renamed = new HashSet<>();
 
     private final boolean renames;
+    private final Duration keepHistory;
+    private boolean othersDelete;
     /** In some runs everything happens within a lease or two; in the others, over many grace periods. */
     private final int haste;
 
@@ -77,6 +83,7 @@ public final class Simulation {
         partitions = List.of(List.of(""), List.of("p=a"), List.of("p=a", "p=b")).get(random.nextInt(3));
 
         renames = random.nextBoolean();
+        keepHistory = Duration.ofDays(seed % 4 == 0 ? 0 : 365);
         haste = random.nextInt(3) == 0 ? 20 : 1;
         end = scheduler.millis() + HORIZON / haste;
     }
@@ -118,6 +125,7 @@ public final class Simulation {
         process(Faults.GRACE / 2, () -> this::globQuery);
         if (random.nextInt(3) > 0) {
             boolean deletes = random.nextBoolean();
+            othersDelete = deletes;
             process(
                     2 * Faults.GRACE,
                     () -> deletes && random.nextInt(3) == 0
@@ -170,7 +178,8 @@ public final class Simulation {
 
     private Warehouse warehouse(long changesLandWithin) {
         Store store = new FaultyStore(disk, faults, history, renames, changesLandWithin);
-        return new Warehouse(location -> store, "/w", environment());
+        return new Warehouse(
+                location -> store, "/w", environment(), CatalogLimits.NONE, hive -> hive, name -> keepHistory);
     }
 
     private HiveTable open(long changesLandWithin) {
@@ -179,7 +188,8 @@ public final class Simulation {
                 warehouse(changesLandWithin).stores().at(LAYOUT.location()),
                 LAYOUT.location(),
                 environment(),
-                CatalogLimits.NONE);
+                CatalogLimits.NONE,
+                () -> keepHistory);
     }
 
     private Environment environment() {
@@ -334,9 +344,38 @@ public final class Simulation {
                 query();
             }
             checkAtRest(open(Faults.UNBOUNDED));
+            checkHistory(open(Faults.UNBOUNDED));
             return null;
         });
         scheduler.run();
+    }
+
+    /** Whatever sync was doing when it failed, it has kept every file of the states that are said to be readable. */
+    private void checkHistory(HiveTable table) throws IOException {
+        if (othersDelete || !renamed.isEmpty()) {
+            return;
+        }
+        Past past = Past.of(table);
+        Set<DataFile> checked = new HashSet<>();
+        for (Commit commit : past.commits()) {
+            if (commit.counts().filesAdded() > 0 && past.isReadable(commit)) {
+                TableView state = past.atVersion(commit.version());
+                for (DataFile file : state.files()) {
+                    try {
+                        if (checked.add(file)) {
+                            int rows = state.access(
+                                    file,
+                                    path -> history.rowsOf(disk.get(path).content())
+                                            .size());
+                            History.check(
+                                    rows == file.rows(), () -> "P9: " + file + " was kept with " + rows + " rows");
+                        }
+                    } catch (WeirException e) {
+                        throw new AssertionError("P9: " + e.getMessage(), e);
+                    }
+                }
+            }
+        }
     }
 
     private void checkAtRest(HiveTable table) throws IOException {

@@ -74,6 +74,19 @@ class KeyedStatementsTest {
     }
 
     @Test
+    void aDropIsUndoneWithItsChangesAndAnEditUnderAMergeIsNot() {
+        send("4:10");
+        weir.ingest();
+        sql("DROP TABLE @");
+        weir.ok("undo", weir.table);
+        assertThat(merged("1:5", "2:20")).containsExactly("1|10", "2|20", "3|10", "4|10");
+
+        sql("DELETE FROM @ WHERE id = 3");
+        merged("4:20");
+        assertThat(weir.run("undo", weir.table).err()).contains("its source's changes have been merged since");
+    }
+
+    @Test
     void changesThatWereDroppedUnmergedAreNotSkipped() {
         send("1:20");
         weir.ingest();
