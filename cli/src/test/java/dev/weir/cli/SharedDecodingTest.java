@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.base.Parallel;
+import dev.weir.base.SpareCores;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.formats.Conventions;
 import dev.weir.formats.Payload;
 import dev.weir.formats.RecordDecoder;
@@ -30,8 +32,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -39,7 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Tables that are handed the same records, with no Kafka. */
+/** Tables that are handed the same records, on one core or several, with no Kafka. */
 class SharedDecodingTest {
     private static final DuckDb DUCK = new DuckDb();
     private static final List<String> ALIKE = List.of(
@@ -57,6 +61,9 @@ class SharedDecodingTest {
     Path directory;
 
     private final AtomicLong decoded = new AtomicLong();
+    private final Set<String> threads = ConcurrentHashMap.newKeySet();
+    private int padding;
+    private int spareCores;
 
     @Test
     void eachRecordIsDecodedOnce() throws IOException {
@@ -75,7 +82,26 @@ class SharedDecodingTest {
         assertThat(land("shared", tables, records, true, seed)).isEqualTo(land("alone", tables, records, false, seed));
     }
 
-    private static List<ConsumerRecord<ByteBuffer, ByteBuffer>> records(Random random, int count, boolean untidy) {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void severalCoresLandTheSameRowsInAsManyFiles(boolean share) throws IOException {
+        List<String> tables = List.of("file_size: 100KB", ALIKE.get(1), "partition_by: [kind], compression: zstd");
+        padding = 300;
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = records(new Random(4), 12_000, true);
+        List<String> onOne = land("one", tables, records, share, 4);
+        spareCores = 3;
+        assertThat(land("several", tables, records, share, 4)).isEqualTo(onOne);
+        assertThat(threads).contains("parallel");
+        assertThat(fileCount("several")).isEqualTo(fileCount("one"));
+    }
+
+    private long fileCount(String name) throws IOException {
+        try (Stream<Path> files = Files.walk(directory.resolve(name))) {
+            return files.filter(file -> file.toString().endsWith(".parquet")).count();
+        }
+    }
+
+    private List<ConsumerRecord<ByteBuffer, ByteBuffer>> records(Random random, int count, boolean untidy) {
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
         for (long offset = 0; records.size() < count; offset++) {
             int luck = untidy && offset > 1000 ? random.nextInt(300) : -1;
@@ -89,7 +115,10 @@ class SharedDecodingTest {
                             random.nextInt(60),
                             random.nextBoolean() ? "" : "'x','y'",
                             luck == 1 && offset > 5000 ? ",'late':true" : "");
-            byte[] bytes = value.replace('\'', '"').substring(luck == 2 ? 5 : 0).getBytes(UTF_8);
+            byte[] bytes = (value + " ".repeat(padding))
+                    .replace('\'', '"')
+                    .substring(luck == 2 ? 5 : 0)
+                    .getBytes(UTF_8);
             if (luck != 5) {
                 records.add(new ConsumerRecord<>("t", 0, offset, null, luck == 3 ? null : ByteBuffer.wrap(bytes)));
             }
@@ -112,9 +141,10 @@ class SharedDecodingTest {
         }
         Path file = Files.writeString(home.resolve("weir.yaml"), config);
         try (Session session = new Session(file, Map.of(), new PrintWriter(Writer.nullWriter()), false)) {
+            MemoryBudget budget = new MemoryBudget(256 << 20, session.budget().scratch(), new SpareCores(spareCores));
             List<Taker> takers = new ArrayList<>();
             for (TableFeed feed : session.tables().feeds()) {
-                takers.add(new Taker(session, counted(feed), takers.size() == 1 ? 10 : 0));
+                takers.add(new Taker(session, budget, counted(feed), takers.size() == 1 ? 10 : 0));
             }
             Random random = new Random(seed);
             for (int from = 0, to; from < records.size(); from = to) {
@@ -123,7 +153,7 @@ class SharedDecodingTest {
                         from + (from == 0 ? 900 : 1 + random.nextInt(random.nextBoolean() ? 50 : 4096)));
                 SharedRecords poll = new SharedRecords(records.subList(from, to), share ? takers.size() : 1);
                 long next = records.get(to - 1).offset() + 1;
-                Parallel.forEach(takers, 3, taker -> {
+                Parallel.forEach(takers, padding > 0 ? 1 : 3, taker -> {
                     taker.landing.offer(poll.fetched(taker.cursor, next));
                     taker.landing.land(false);
                 });
@@ -144,10 +174,10 @@ class SharedDecodingTest {
         final Cursor cursor;
         final long start;
 
-        Taker(Session session, TableFeed feed, long start) throws IOException {
+        Taker(Session session, MemoryBudget budget, TableFeed feed, long start) throws IOException {
             this.start = start;
-            landing = new Landing(
-                    session.warehouse().table(feed.table().name()), feed, session.budget(), ready::add, letter -> {});
+            landing =
+                    new Landing(session.warehouse().table(feed.table().name()), feed, budget, ready::add, letter -> {});
             cursor = new Cursor(
                     new LogRange(new TopicPartition("t", 0), "id", 0, 0, 0), OffsetSet.below(start), false, 0);
             landing.track(cursor);
@@ -181,7 +211,7 @@ class SharedDecodingTest {
                 feed.table(),
                 feed.topics(),
                 null,
-                () -> new Counting(feed.format().get(), decoded),
+                () -> new Counting(feed.format().get(), decoded, threads),
                 feed.maxAge(),
                 feed.kafkaColumns(),
                 feed.startFrom(),
@@ -190,7 +220,7 @@ class SharedDecodingTest {
                 feed.shaping());
     }
 
-    private record Counting(RecordFormat format, AtomicLong decoded) implements RecordFormat {
+    private record Counting(RecordFormat format, AtomicLong decoded, Set<String> threads) implements RecordFormat {
         @Override
         public int sampleSize() {
             return format.sampleSize();
@@ -206,6 +236,7 @@ class SharedDecodingTest {
             RecordDecoder decoder = format.decoder(batch, conventions);
             return (payload, row) -> {
                 decoded.incrementAndGet();
+                threads.add(Thread.currentThread().getName());
                 return decoder.decode(payload, row);
             };
         }

@@ -1,5 +1,6 @@
 package dev.weir.columnar.write;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.ParquetSchema;
 import dev.weir.columnar.type.StructType;
@@ -14,12 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The open files of one table, which share columns, working space and a memory budget. For one thread. */
 public final class BufferPool implements Closeable {
+    /** Fewer are encoded in less time than it takes to wake a thread. */
+    private static final int MIN_SPREAD_VALUES = 16_384;
+
     final MemoryBudget budget;
     final WriteOptions options;
     final PageScratch scratch;
     final Shredder shredder = new Shredder();
     ParquetSchema schema;
     long footerBytes;
+
+    @Nullable
+    DeferredRows deferred;
 
     private final Set<FileBuffer> buffers = new LinkedHashSet<>();
     private long retainedBytes;
@@ -39,6 +46,26 @@ public final class BufferPool implements Closeable {
 
     public WriteOptions options() {
         return options;
+    }
+
+    /**
+     * Runs appends of this batch's rows, and encodes them on several cores if some are free. They may append to each buffer once, and
+     * must leave the batch and their selections as they are.
+     */
+    @SuppressWarnings("Finally") // rows that a buffer has taken must be in it, whatever follows
+    public void spread(Batch batch, Task.Work appends) throws IOException {
+        if (budget.cores().free() == 0 || (long) batch.size * schema.leaves().size() < MIN_SPREAD_VALUES) {
+            appends.run();
+            return;
+        }
+        DeferredRows rows = new DeferredRows(this, batch);
+        deferred = rows;
+        try {
+            appends.run();
+        } finally {
+            deferred = null;
+            rows.encode();
+        }
     }
 
     public FileBuffer newBuffer() {

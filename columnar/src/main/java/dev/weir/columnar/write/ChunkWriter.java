@@ -35,7 +35,9 @@ final class ChunkWriter {
     final PageList pages = new PageList();
 
     private final Physical physical;
-    private final PageScratch scratch;
+    /** That of the thread which fills it. */
+    PageScratch scratch;
+
     private final PageLevels levels;
     private @Nullable Dictionary dictionary;
     private boolean dictionaryUsed;

@@ -81,7 +81,10 @@ public final class FileBuffer {
         boolean settled = false;
         while (at < to && !full) {
             int count = RowSizes.fitting(batch, selection, at, to, chunks.size(), room());
-            if (count > 0 || rows == 0) {
+            if (count == to - at && pool.deferred != null) {
+                pool.deferred.add(this, chunks, selection, at, to);
+                at = to;
+            } else if (count > 0 || rows == 0) {
                 count = Math.max(1, count);
                 encode(batch, selection, at, at + count);
                 at += count;

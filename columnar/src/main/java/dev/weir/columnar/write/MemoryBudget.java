@@ -1,6 +1,12 @@
 package dev.weir.columnar.write;
 
 import dev.weir.base.Scratch;
+import dev.weir.base.SpareCores;
+import dev.weir.columnar.page.Compression;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -12,13 +18,24 @@ public final class MemoryBudget {
     /** Chunk writers cannot spill, so only this part of the budget goes to them. */
     private static final int WRITERS_DIVISOR = 16;
 
+    /** More would wait for the one thread that polls. */
+    private static final int MAX_SPARE_CORES = 7;
+
     private final long bytes;
     private final Scratch scratch;
+    private final SpareCores cores;
+    private final Map<Compression, Queue<DeferredRows.Workspace>> workspaces = new ConcurrentHashMap<>();
     private final AtomicLong used = new AtomicLong();
     private final AtomicLong writers = new AtomicLong();
     private final AtomicInteger users = new AtomicInteger();
 
     public MemoryBudget(long bytes, Scratch scratch) {
+        // One core polls and one lands. With no more than those, help would only cost CPU.
+        this(bytes, scratch, new SpareCores(Math.max(0, Math.min(MAX_SPARE_CORES, threads(bytes) - 2))));
+    }
+
+    public MemoryBudget(long bytes, Scratch scratch, SpareCores cores) {
+        this.cores = cores;
         this.bytes = bytes;
         this.scratch = scratch;
     }
@@ -29,7 +46,19 @@ public final class MemoryBudget {
 
     /** How many threads may write files at once. */
     public int threads() {
+        return threads(bytes);
+    }
+
+    private static int threads(long bytes) {
         return (int) Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), bytes / MIN_BYTES_PER_THREAD));
+    }
+
+    public SpareCores cores() {
+        return cores;
+    }
+
+    Queue<DeferredRows.Workspace> workspaces(Compression compression) {
+        return workspaces.computeIfAbsent(compression, first -> new ConcurrentLinkedQueue<>());
     }
 
     public Scratch scratch() {

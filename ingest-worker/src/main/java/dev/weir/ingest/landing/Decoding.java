@@ -22,7 +22,7 @@ import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** How one table reads its records under one definition. Only its own thread decodes by it. */
+/** How one table reads its records under one definition. One thread at a time decodes by it. */
 final class Decoding {
     private static final int MAX_SPARE = 8;
 
@@ -90,12 +90,11 @@ final class Decoding {
     }
 
     /** Decodes from the first record on, up to a batch of them, or to one that the table must deal with before it goes on. */
-    DecodedRecords decode(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int first) {
-        DecodedRecords run =
-                emptyRun(Math.min(RowBatch.capacityFor(records.size() - first), Batch.capacityFor(columns)));
+    DecodedRecords decode(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int first, int end) {
+        DecodedRecords run = emptyRun(Math.min(RowBatch.capacityFor(end - first), Batch.capacityFor(columns)));
         RecordPayload payload = new RecordPayload(records.get(first));
         boolean tombstones = ChangeFormat.keepsTombstones(format);
-        for (int i = first; i < records.size() && !run.batch.isFull(); i++) {
+        for (int i = first; i < end && !run.batch.isFull(); i++) {
             ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
             try {
                 Limits.checkSize(payload.at(record));

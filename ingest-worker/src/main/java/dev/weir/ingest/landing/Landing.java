@@ -216,6 +216,10 @@ public final class Landing implements Closeable {
     /** Returns false at a record that needs more columns. */
     private boolean decode(Fetched fetched) throws IOException {
         Cursor cursor = fetched.cursor;
+        RowBatch batch = rows;
+        if (batch != null) {
+            batch.decodeAhead(fetched, budget.cores(), () -> shaper.anotherDecoding(batch.definition));
+        }
         RecordPayload payload = null;
         for (int count = fetched.records.size(); fetched.done < count; fetched.done++) {
             ConsumerRecord<ByteBuffer, ByteBuffer> record = fetched.records.get(fetched.done);
@@ -387,27 +391,33 @@ public final class Landing implements Closeable {
                 rows.noteReceived(nowMillis);
             }
             buffered.expect(rows, nowMillis);
-            for (Partitioner.Group group : rows.groups()) {
-                String refusal = group.refusal() != null
-                        ? group.refusal()
-                        : table.spellings().claim(group.partition());
-                for (int i = group.from(); refusal != null && i < group.to(); i++) {
-                    reject(
-                            rows.cursors[group.rows()[i]],
-                            rows.record(group.rows()[i]),
-                            BadRecordException.Kind.PARTITION,
-                            refusal);
-                }
-                if (refusal == null) {
-                    buffers.append(group.partition(), rows.data(), group.rows(), group.from(), group.to(), nowMillis);
-                    failures.landed(group.to() - group.from());
-                }
-            }
+            append(rows, buffers);
             rows.advanceEventTimes(nowMillis);
             rows.clear();
             buffers.relieve(buffered.bytes(buffers.size()) > budget.bytes() / 4);
         }
         failures.check(false);
+    }
+
+    private void append(RowBatch batch, PartitionBuffers<Offsets> files) throws IOException {
+        files.spread(batch.data(), () -> {
+            for (Partitioner.Group group : batch.groups()) {
+                String refusal = group.refusal() != null
+                        ? group.refusal()
+                        : table.spellings().claim(group.partition());
+                for (int i = group.from(); refusal != null && i < group.to(); i++) {
+                    reject(
+                            batch.cursors[group.rows()[i]],
+                            batch.record(group.rows()[i]),
+                            BadRecordException.Kind.PARTITION,
+                            refusal);
+                }
+                if (refusal == null) {
+                    files.append(group.partition(), batch.data(), group.rows(), group.from(), group.to(), nowMillis);
+                    failures.landed(group.to() - group.from());
+                }
+            }
+        });
     }
 
     private void reject(

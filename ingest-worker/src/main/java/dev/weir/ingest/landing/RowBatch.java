@@ -1,20 +1,24 @@
 package dev.weir.ingest.landing;
 
+import dev.weir.base.SpareCores;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Payload;
+import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.partition.PartitionTime;
 import dev.weir.table.partition.Partitioner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowBatch {
     private static final int MIN_ROWS = 64;
+    private static final int MIN_SPREAD_BYTES = 768 << 10;
 
     final TableDefinition definition;
     final Cursor[] cursors;
@@ -32,6 +37,7 @@ final class RowBatch {
     private final Batch batch;
     private final Batch data;
     private final Decoding decoding;
+    private final List<Decoding> alike = new ArrayList<>();
     private final RowMaker maker;
     private final DecodedRecords rows;
     private final @Nullable KafkaColumns envelope;
@@ -136,6 +142,28 @@ final class RowBatch {
             picked[pickedCount++] = first + count++;
         }
         return count;
+    }
+
+    /**
+     * Has several cores decode the records, if there is enough in them to be worth the copying.
+     *
+     * @param another makes a decoding like this one's
+     */
+    void decodeAhead(Fetched fetched, SpareCores cores, Supplier<Decoding> another) throws IOException {
+        int count = fetched.records.size();
+        int parts = 1 + Math.min(cores.free(), count / MIN_ROWS - 1);
+        if (parts < 2 || fetched.done > 0 || fetched.cursor.scattered || !decoding.canShare()) {
+            return;
+        }
+        long bytes = (long) count * new RecordPayload(fetched.records.get(count / 2)).length();
+        if (bytes < MIN_SPREAD_BYTES || count > parts * Batch.capacityFor(decoding.columns)) {
+            return;
+        }
+        while (alike.size() < parts) {
+            alike.add(alike.isEmpty() ? decoding : another.get());
+        }
+        fetched.shared = fetched.shared != null ? fetched.shared : new SharedRecords(fetched.records, 1);
+        fetched.shared.decodeAhead(alike.subList(0, parts), cores);
     }
 
     /** Before the shared records are released, or others are borrowed. */

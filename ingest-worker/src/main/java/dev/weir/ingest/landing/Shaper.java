@@ -35,6 +35,7 @@ public final class Shaper {
     private static final String NO_COLUMN =
             "the record has a value that no column can be added for; declare its column";
 
+    private final TableFeed feed;
     private final TableSettings settings;
     private final Shaping shaping;
     private final RecordFormat ofTable;
@@ -49,6 +50,7 @@ public final class Shaper {
     private StructType decoded = StructType.EMPTY;
 
     public Shaper(TableFeed feed, RecordFormat format) {
+        this.feed = feed;
         this.settings = feed.table();
         this.shaping = feed.shaping();
         this.withholds = shaping.withholds();
@@ -188,6 +190,13 @@ public final class Shaper {
         conventions.restore(definition.properties());
         Decoding decoding = new Decoding(ofRecords, shaping, format, conventions, definition.properties());
         return new RowBatch(definition, envelopeColumns(definition), decoding, maker, maxRows);
+    }
+
+    /** One more that reads records as {@link #rows} does, for another thread. */
+    Decoding anotherDecoding(TableDefinition definition) {
+        Shaper twin = new Shaper(feed, feed.format().get());
+        twin.conventions.restore(definition.properties());
+        return new Decoding(recordColumns(definition), shaping, twin.format, twin.conventions, definition.properties());
     }
 
     /** What expressions name, and take as NULL since no record has had a value for it. */

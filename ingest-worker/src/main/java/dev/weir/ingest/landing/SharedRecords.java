@@ -1,8 +1,15 @@
 package dev.weir.ingest.landing;
 
+import dev.weir.base.SpareCores;
+import dev.weir.formats.RegistryUnavailableException;
+import dev.weir.formats.SchemaConflictException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +25,13 @@ public final class SharedRecords {
         }
     }
 
+    /** A poll of short records can fill thousands of columns. Past about 20 MB of them, each table decodes the rest alone. */
+    private static final int MAX_VALUES = 1 << 21;
+
     private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records;
     private final int tables;
     private final List<Run> runs = new ArrayList<>();
+    private long values;
     private int finished;
 
     public SharedRecords(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int tables) {
@@ -43,13 +54,36 @@ public final class SharedRecords {
                 return run;
             }
         }
-        Run run = new Run(wanted, index, wanted.decode(records, index));
-        if (!run.has(index)) {
-            wanted.recycle(run.decoded);
+        return values < MAX_VALUES ? keep(new Run(wanted, index, wanted.decode(records, index, records.size()))) : null;
+    }
+
+    private @Nullable Run keep(Run run) {
+        if (!run.has(run.first)) {
+            run.decoding.recycle(run.decoded);
             return null;
         }
+        values += (long) run.decoded.batch.capacity * run.decoding.columns.leafCount();
         runs.add(run);
         return run;
+    }
+
+    /** Unless a table has begun, decodes a part of the records by each of these, which are alike, on several cores. */
+    synchronized void decodeAhead(List<Decoding> alike, SpareCores cores) throws IOException {
+        if (!runs.isEmpty()) {
+            return;
+        }
+        Queue<Run> decoded = new ConcurrentLinkedQueue<>();
+        cores.forEach(IntStream.range(0, alike.size()).boxed().toList(), part -> {
+            Decoding decoding = alike.get(part);
+            int first = records.size() * part / alike.size();
+            try {
+                decoded.add(new Run(
+                        decoding, first, decoding.decode(records, first, records.size() * (part + 1) / alike.size())));
+            } catch (RegistryUnavailableException | SchemaConflictException e) {
+                // Met again when the record's turn comes.
+            }
+        });
+        decoded.forEach(this::keep);
     }
 
     /** A table has no more use for them. */

@@ -1,5 +1,6 @@
 package dev.weir.table.change;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.splice.FileEdits;
@@ -83,6 +84,11 @@ public final class PartitionBuffers<T> implements Closeable {
                 close(buffer, Reason.SIZE);
             }
         }
+    }
+
+    /** @see BufferPool#spread */
+    public void spread(Batch data, Task.Work appends) throws IOException {
+        pool.spread(data, appends);
     }
 
     /** Adds a whole file, keeping what pages it can. The owner must be done with a file that this fills when it returns. */
