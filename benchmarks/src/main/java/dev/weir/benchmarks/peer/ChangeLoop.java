@@ -28,6 +28,7 @@ import org.apache.parquet.hadoop.ParquetWriter;
 public final class ChangeLoop implements Floor.Sink {
     private static final JsonFactory JSON = new JsonFactory();
     private static final int PREFIX_BYTES = 5;
+    private static final int CHANGE_COLUMNS = 12;
 
     private final boolean json;
     private final GenericRecord event;
@@ -66,15 +67,7 @@ public final class ChangeLoop implements Floor.Sink {
     private static Schema changeSchema(Schema row) {
         SchemaBuilder.FieldAssembler<Schema> fields =
                 SchemaBuilder.record("change").fields();
-        for (Schema.Field field : row.getFields()) {
-            Schema type = required(field.schema());
-            boolean date = "io.debezium.time.Date".equals(type.getProp("connect.name"));
-            fields.name(field.name())
-                    .type()
-                    .optional()
-                    .type(date ? LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT)) : type);
-        }
-        return fields.requiredString("weir_op")
+        fields.requiredString("weir_op")
                 .requiredLong("weir_version")
                 .requiredLong("weir_step")
                 .requiredLong("weir_offset")
@@ -95,8 +88,16 @@ public final class ChangeLoop implements Floor.Sink {
                 .optional()
                 .array()
                 .items()
-                .stringType()
-                .endRecord();
+                .stringType();
+        for (Schema.Field field : row.getFields()) {
+            Schema type = required(field.schema());
+            boolean date = "io.debezium.time.Date".equals(type.getProp("connect.name"));
+            fields.name(field.name())
+                    .type()
+                    .optional()
+                    .type(date ? LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT)) : type);
+        }
+        return fields.endRecord();
     }
 
     @Override
@@ -105,13 +106,13 @@ public final class ChangeLoop implements Floor.Sink {
         boolean deletes = event.get("op").toString().equals("d");
         GenericRecord row = (GenericRecord) event.get(deletes ? "before" : "after");
         for (int i = 0; i < columns; i++) {
-            change.put(i, row.get(i));
+            change.put(CHANGE_COLUMNS + i, row.get(i));
         }
         GenericRecord source = (GenericRecord) event.get("source");
         String sequence = source.get("sequence").toString();
         long lsn = (Long) source.get("lsn");
         String snapshot = source.get("snapshot").toString();
-        int at = columns;
+        int at = 0;
         change.put(at++, deletes ? "DELETE" : "UPSERT");
         change.put(at++, Math.max(lsn, Long.parseLong(sequence, 2, sequence.indexOf('"', 2), 10)));
         change.put(at++, lsn);

@@ -9,8 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.base.WeirException;
 import dev.weir.formats.Decoded;
 import dev.weir.formats.FieldRules;
+import dev.weir.formats.Payload;
 import dev.weir.formats.SchemaConflictException;
+import dev.weir.formats.binary.BinarySchema;
 import dev.weir.formats.registry.Framing;
+import dev.weir.formats.registry.RegisteredSchema;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -221,7 +224,7 @@ class AvroFormatTest {
     }
 
     @Test
-    void readsWhatAvrosOwnReaderReads() throws IOException {
+    void readsWhatAvrosOwnReaderReads() throws Exception {
         for (int seed = 0; seed < 300; seed++) {
             RandomAvro random = new RandomAvro(seed);
             Schema schema = random.record(0);
@@ -236,6 +239,10 @@ class AvroFormatTest {
                 expected.add(Decoded.text(RandomAvro.asRow(schema, read)));
             }
             assertThat(decoded.text()).as("seed %d", seed).isEqualTo(expected);
+            BinarySchema skipper = AvroSchema.parse(new RegisteredSchema(schema.toString(), List.of()));
+            assertThat(skipper.explains(Payload.of(record), 0)).isTrue();
+            assertThat(skipper.explains(Payload.of(Arrays.copyOf(record, record.length - 1)), 0))
+                    .isFalse();
             assertThat(decoded.add(Arrays.copyOf(record, record.length - 1)).rejection())
                     .startsWith("MALFORMED");
         }

@@ -42,6 +42,9 @@ public final class Poller implements ClientLoop {
     /** The offset from which the next poll gives all that there is. */
     private final Map<TopicPartition, Long> positions = new HashMap<>();
 
+    private final PollSize pollSize = new PollSize();
+
+    private boolean largePolls;
     private Set<TopicPartition> assigned = Set.of();
     private Runnable stopExport = () -> {};
     private volatile @Nullable Consumer<ByteBuffer, ByteBuffer> consumer;
@@ -82,6 +85,12 @@ public final class Poller implements ClientLoop {
             if (plan.isEmpty()) {
                 return POLL;
             }
+            if (pollSize.isLarge(assigned) != largePolls) {
+                // A consumer's settings cannot change, so another takes over.
+                largePolls = !largePolls;
+                close();
+                follow(plan);
+            }
             poll(consumer());
         } catch (WakeupException e) {
             LOG.trace("the plan has changed");
@@ -116,6 +125,7 @@ public final class Poller implements ClientLoop {
 
     private void poll(Consumer<ByteBuffer, ByteBuffer> from) {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = from.poll(POLL);
+        pollSize.observe(records);
         records.nextOffsets()
                 .forEach((partition, to) -> fetcher.deliver(
                         partition,
@@ -147,7 +157,11 @@ public final class Poller implements ClientLoop {
     private Consumer<ByteBuffer, ByteBuffer> consumer() {
         Consumer<ByteBuffer, ByteBuffer> made = consumer;
         if (made == null) {
-            made = kafka.consumer(defaults, null);
+            Map<String, String> settings = new HashMap<>(defaults);
+            if (largePolls) {
+                settings.put("max.poll.records", Integer.toString(PollSize.LARGE));
+            }
+            made = kafka.consumer(settings, null);
             stopExport = meters == null ? stopExport : kafka.export(made, meters);
             consumer = made;
             // A change of plan may have found no consumer to wake.
@@ -182,8 +196,13 @@ public final class Poller implements ClientLoop {
     @Override
     public void close() {
         stopExport.run();
-        if (consumer != null) {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        stopExport = () -> {};
+        Consumer<ByteBuffer, ByteBuffer> closing = consumer;
+        consumer = null;
+        assigned = Set.of();
+        positions.clear();
+        if (closing != null) {
+            closing.close(CloseOptions.timeout(Duration.ZERO));
         }
     }
 }

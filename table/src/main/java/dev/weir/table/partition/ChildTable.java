@@ -16,8 +16,7 @@ final class ChildTable {
     }
 
     void put(int parent, long code, int child) {
-        // A sparse table keeps the first probe predictable, for as long as it fits the cache.
-        if (++size * (children.length < 1 << 15 ? 8 : 2) > children.length) {
+        if (++size * 2 > children.length) {
             grow();
         }
         store(parent, code, child);
