@@ -17,6 +17,7 @@ import dev.weir.table.PendingAppend;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
 import dev.weir.table.Warehouse;
+import dev.weir.table.change.Inserter;
 import dev.weir.table.change.Readers;
 import dev.weir.table.change.Report;
 import dev.weir.table.change.RowRouter;
@@ -145,19 +146,24 @@ public final class Bench implements AutoCloseable {
         return Past.of(warehouse.table(TableName.parse(table)));
     }
 
-    /** Commits the rows of a query as a worker would, with the next offset of a topic. */
     public void land(String table, String query) throws IOException {
         try (Context context = new Context(context(false), "default")) {
-            TableView view = context.read(TableName.parse(table));
-            Head head = view.snapshot().head();
-            try (PendingAppend append = view.table().append(head.layout());
-                    RowRouter router = new RowRouter(context, view, view.definition(), append)) {
-                context.addRows(router, query);
-                router.finish();
-                long offset = head.offsets("id", 0).end();
-                append.consume(List.of(new Source("topic", "id", 0, OffsetSet.range(offset, offset + 1), 0, false)), 0);
-                view.table().publish(append.commit());
-            }
+            land(table, router -> context.addRows(router, query));
+        }
+    }
+
+    /** Commits the rows as a worker would, with the next offset of a topic. */
+    public void land(String table, Inserter.Rows rows) throws IOException {
+        WriteContext context = context(false);
+        TableView view = context.read(TableName.parse(table));
+        Head head = view.snapshot().head();
+        try (PendingAppend append = view.table().append(head.layout());
+                RowRouter router = new RowRouter(context, view, view.definition(), append)) {
+            rows.writeTo(router);
+            router.finish();
+            long offset = head.offsets("id", 0).end();
+            append.consume(List.of(new Source("topic", "id", 0, OffsetSet.range(offset, offset + 1), 0, false)), 0);
+            view.table().publish(append.commit());
         }
     }
 

@@ -5,14 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.base.Task;
 import dev.weir.base.WeirException;
+import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.JavaValues;
+import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.StructType;
 import dev.weir.table.Commit;
 import dev.weir.table.Table;
+import dev.weir.table.TableView;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.history.Past;
+import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Reposition;
+import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.store.LocalStore;
 import dev.weir.table.store.Store;
 import java.io.IOException;
@@ -23,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -240,8 +249,17 @@ class UndoModelTest {
         void land() throws IOException {
             List<Map<String, Integer>> rows = newRows();
             log.add("land " + rows);
-            mayBeKilled(() ->
-                    bench.land("t", "FROM (VALUES " + values(rows, "(", ")", ",") + ") r(" + state.columns() + ")"));
+            mayBeKilled(() -> bench.land("t", router -> {
+                Batch batch = new Batch(router.columns());
+                Map<String, String> slots = new HashMap<>();
+                state.names.forEach((slot, name) -> slots.put(name, slot));
+                rows.forEach(row -> JavaValues.addRow(
+                        batch,
+                        batch.columns.names().stream()
+                                .map(name -> (long) row.get(slots.get(name)))
+                                .toList()));
+                router.add(batch);
+            }));
             if (table().head().offsets("id", 0).end() > offsets) {
                 offsets++;
                 for (Map<String, Integer> row : rows) {
@@ -383,17 +401,42 @@ class UndoModelTest {
                 StructType columns = head.requireDefinition().columns();
                 assertThat(columns.names()).containsExactlyInAnyOrderElementsOf(state.names.values());
                 assertThat(columns.find(state.names.get("v")).type()).hasToString(state.type);
-                assertThat(bench.sql("SELECT " + state.columns() + " FROM t ORDER BY id"))
-                        .isEqualTo(state.lines());
+                assertThat(read(TableView.latest(table()), state)).isEqualTo(state.lines());
             }
             if (state.exists || isYoung(edits.element())) {
                 checkAnEarlierState();
             }
         }
 
+        /** Without DuckDB, which would take most of the test's time. */
+        static List<String> read(TableView view, State model) throws IOException {
+            List<String> lines = new ArrayList<>();
+            StructType columns = new StructType(model.names.values().stream()
+                    .map(view.definition().columns()::find)
+                    .toList());
+            for (DataFile file : view.files()) {
+                try (ParquetFile input = view.open(file)) {
+                    for (BatchReader reader = new BatchReader(input, columns); reader.next(); ) {
+                        for (int row = 0; row < reader.batch().size; row++) {
+                            List<Object> values = new ArrayList<>(JavaValues.row(reader.batch(), row));
+                            values.set(
+                                    columns.indexOf("p"),
+                                    PartitionPath.values(file.partition()).get(0));
+                            lines.add(values.stream()
+                                    .map(value -> Objects.toString(value, "NULL"))
+                                    .collect(Collectors.joining("|")));
+                        }
+                    }
+                }
+            }
+            lines.sort(Comparator.comparing(line -> Integer.valueOf(line.substring(0, line.indexOf('|')))));
+            return lines;
+        }
+
         /** It is right or refused, and never refused from just before a young edit on. */
         void checkAnEarlierState() throws IOException {
-            List<Commit> commits = bench.past("t").commits();
+            Past past = bench.past("t");
+            List<Commit> commits = past.commits();
             if (state.exists) {
                 versions.put(commits.get(commits.size() - 1).version(), state.copy());
             }
@@ -404,8 +447,7 @@ class UndoModelTest {
                     .get(versions.size() - 1 - random.nextInt(Math.min(12, versions.size())));
             State then = versions.get(version);
             try {
-                assertThat(bench.sql("SELECT " + then.columns() + " FROM t FOR SYSTEM_VERSION AS OF " + version
-                                + " ORDER BY id"))
+                assertThat(read(past.atVersion(version), then))
                         .as("version " + version)
                         .isEqualTo(then.lines());
             } catch (WeirException e) {
@@ -421,9 +463,13 @@ class UndoModelTest {
             }
             check();
             assertThat(table().historyBytes()).isZero();
+            if (state.exists) {
+                assertThat(bench.sql("SELECT " + state.columns() + " FROM t ORDER BY id"))
+                        .isEqualTo(state.lines());
+                state.names.keySet().removeIf(slot -> slot.startsWith("x"));
+            }
             if (state.exists && format.equals("PARQUET")) {
-                assertThat(bench.onDisk("t", state.columns().replaceAll("x\\d+", "0")))
-                        .hasSameSizeAs(state.rows.keySet());
+                assertThat(bench.onDisk("t", state.columns())).isEqualTo(state.lines());
             }
             try (Stream<Path> files = Files.walk(root.resolve("warehouse"))) {
                 assertThat(files.map(Path::toString)
