@@ -64,7 +64,9 @@ public final class Warmup {
                     "status",
                     "compact|--all",
                     "sql|UPDATE t SET x = x + 1 WHERE id = 1",
+                    "sql|INSERT OVERWRITE t SELECT * REPLACE (x * 2 AS x) FROM t",
                     "sql|SELECT * FROM t",
+                    "load|loaded|" + Files.writeString(directory.resolve("a.csv"), "id,day\n1,2024-01-01\n"),
                     "status|--help")) {
                 Weir.run((command + "|-c|" + file).split("\\|"), quiet, quiet);
             }

@@ -35,6 +35,9 @@ final class Packer {
     /** A lane ends in a part-filled file whose rows are written twice, so it must be long enough to pay for that. */
     private static final int MIN_FILES_PER_LANE = 2;
 
+    /** Where there are threads to spare, a lane has so many of its next inputs fetched and their footers parsed. */
+    private static final int FILES_AHEAD = 4;
+
     private final PendingRewrite rewrite;
     private final StructType columns;
     private final WriteOptions options;
@@ -71,7 +74,7 @@ final class Packer {
                         new Sorter(columns, order.columns(), context.budget().scratch(), memoryBytes, count)) {
             Parallel.forEach(IntStream.range(0, count).boxed().toList(), count, lane -> {
                 Batch batch = new Batch(columns);
-                read(share(lane, count), file -> {
+                read(share(lane, count), 0, file -> {
                     for (BatchReader reader = new BatchReader(file, batch, file.footer().row_groups); reader.next(); ) {
                         sorter.lanes().get(lane).add(batch);
                     }
@@ -92,7 +95,8 @@ final class Packer {
             lanes.add(new Lane(share(i, count), sink));
         }
         try {
-            Parallel.forEach(lanes, count, lane -> read(lane.files, lane.splicer::append));
+            int ahead = threads > count ? FILES_AHEAD : 0;
+            Parallel.forEach(lanes, count, lane -> read(lane.files, ahead, lane.splicer::append));
             Lane fullest = Collections.max(
                     lanes, Comparator.comparingLong(lane -> lane.series.buffer().maxBytes()));
             for (Lane lane : lanes) {
@@ -142,17 +146,19 @@ final class Packer {
         }
     }
 
-    private void read(List<DataFile> files, Parallel.Action<ParquetFile> reader) throws IOException {
-        for (DataFile file : files) {
-            try (ParquetFile input = rewrite.openInput(file)) {
-                check.addInput(input);
-                reader.run(input);
-                if (input.holdsInstants() != options.instants()) {
-                    throw new CommitRefusedException(input.name() + " could not be read when the work was planned");
+    private void read(List<DataFile> files, int ahead, Parallel.Action<ParquetFile> reader) throws IOException {
+        try (ReadAhead opened = new ReadAhead(rewrite, files, ahead)) {
+            for (DataFile file : files) {
+                try (ParquetFile input = opened.next()) {
+                    check.addInput(input);
+                    reader.run(input);
+                    if (input.holdsInstants() != options.instants()) {
+                        throw new CommitRefusedException(input.name() + " could not be read when the work was planned");
+                    }
                 }
+                context.cancellation().check();
+                progress.finish(file.bytes());
             }
-            context.cancellation().check();
-            progress.finish(file.bytes());
         }
     }
 }
