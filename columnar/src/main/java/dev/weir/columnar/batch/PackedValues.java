@@ -14,40 +14,51 @@ public final class PackedValues {
     private PackedValues() {}
 
     public static void pack(Vector[] vectors, int position, ByteHeap out) {
+        int numberBytes = vectors.length * (1 + Long.BYTES);
+        out.reserve(numberBytes);
+        // The end of the heap stays in a register across a run of numbers.
+        byte[] bytes = out.bytes;
+        int at = out.size;
         for (Vector vector : vectors) {
-            out.reserve(1 + Long.BYTES);
             if (!vector.present[position]) {
-                out.bytes[out.size++] = NULL;
+                bytes[at++] = NULL;
             } else if (vector instanceof LeafVector leaf) {
                 long value = leaf.values[position];
-                packNumber(leaf.isBytes ? ByteHeap.length(value) : value, out);
+                at = packNumber(leaf.isBytes ? ByteHeap.length(value) : value, bytes, at);
                 if (leaf.isBytes) {
-                    out.append(leaf.heap, value);
+                    out.size = at;
+                    out.reserve(numberBytes + ByteHeap.length(value));
+                    bytes = out.bytes;
+                    Words.copy(leaf.heap.bytes, ByteHeap.start(value), bytes, at, ByteHeap.length(value));
+                    at += ByteHeap.length(value);
                 }
             } else {
+                out.size = packNumber(vector instanceof ListVector list ? list.lengths[position] : 0, bytes, at);
                 packNested(vector, position, out);
+                out.reserve(numberBytes);
+                bytes = out.bytes;
+                at = out.size;
             }
         }
+        out.size = at;
     }
 
     private static void packNested(Vector vector, int position, ByteHeap out) {
         if (vector instanceof ListVector list) {
-            packNumber(list.lengths[position], out);
             Vector[] element = {list.elements};
             for (int i = 0; i < list.lengths[position]; i++) {
                 pack(element, list.starts[position] + i, out);
             }
         } else {
-            packNumber(0, out);
             pack(((StructVector) vector).fields, position, out);
         }
     }
 
-    private static void packNumber(long number, ByteHeap out) {
+    private static int packNumber(long number, byte[] out, int at) {
         int bytes = (Long.SIZE + 7 - Long.numberOfLeadingZeros(number)) >>> 3;
-        out.bytes[out.size] = (byte) bytes;
-        Words.putLong(out.bytes, out.size + 1, number);
-        out.size += 1 + bytes;
+        out[at] = (byte) bytes;
+        Words.putLong(out, at + 1, number);
+        return at + 1 + bytes;
     }
 
     /**

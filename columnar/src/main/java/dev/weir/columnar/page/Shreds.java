@@ -1,6 +1,7 @@
 package dev.weir.columnar.page;
 
 import dev.weir.columnar.batch.ByteHeap;
+import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +35,23 @@ public final class Shreds {
         }
     }
 
-    /** Takes rows out of a column that is not nested. Its first row has the number {@code first} in the set. */
-    public void drop(BitSet dropped, int first) {
+    /** Takes rows out of a column that is not nested. */
+    public void drop(BitSet dropped) {
         boolean hasNulls = count < entries;
+        // Short runs of kept rows are not worth a copy each.
+        if (!hasNulls && dropped.cardinality() > entries / 32) {
+            long[] words = Arrays.copyOf(dropped.toLongArray(), entries / Long.SIZE + 1);
+            count = dictionary == null ? sift(values, words, entries) : sift(codes, words, entries);
+            rows = count;
+            entries = count;
+            return;
+        }
         Object payload = dictionary == null ? values : codes;
         int keptEntries = 0;
         int keptValues = 0;
         for (int from = 0, value = 0; from < entries; ) {
-            int next = dropped.nextSetBit(first + from);
-            int to = next < 0 ? entries : Math.min(entries, next - first);
+            int next = dropped.nextSetBit(from);
+            int to = next < 0 ? entries : Math.min(entries, next);
             int present = hasNulls ? present(from, to) : to - from;
             System.arraycopy(payload, value, payload, keptValues, present);
             keptValues += present;
@@ -56,6 +65,24 @@ public final class Shreds {
         rows = keptEntries;
         entries = keptEntries;
         count = keptValues;
+    }
+
+    private static int sift(long[] values, long[] dropped, int count) {
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            values[kept] = values[i];
+            kept += (int) (~dropped[i >>> 6] >>> i) & 1;
+        }
+        return kept;
+    }
+
+    private static int sift(int[] codes, long[] dropped, int count) {
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            codes[kept] = codes[i];
+            kept += (int) (~dropped[i >>> 6] >>> i) & 1;
+        }
+        return kept;
     }
 
     private int present(int from, int to) {

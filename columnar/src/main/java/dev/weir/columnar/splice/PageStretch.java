@@ -70,7 +70,7 @@ final class PageStretch extends Stretch {
         }
         Shreds page = reader.decode();
         if (!gone.isEmpty()) {
-            page.drop(gone, 0);
+            page.drop(gone);
         }
         // Codes bring their whole dictionary along, and a file must hold no value that none of its rows has.
         if (page.dictionary != null && !usesAll(page, page.dictionary.count)) {

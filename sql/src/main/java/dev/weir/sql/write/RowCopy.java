@@ -6,6 +6,7 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.analysis.Analyzer;
 import dev.weir.dialect.analysis.Sources;
@@ -180,9 +181,9 @@ public final class RowCopy {
     /** The new values of every kept row are too many to sort. Null if DuckDB does not give them in the files' order. */
     private Inserter.@Nullable Rows changedRows(long kept) throws IOException {
         List<Field> changed = List.copyOf(values.keySet());
-        List<Field> fields = new ArrayList<>(List.of(Edits.FILE, Edits.ROW));
+        List<Field> fields = new ArrayList<>(List.of(Edits.FILE, Edits.ROW.withType(Primitive.INT)));
         fields.addAll(changed);
-        String query = "SELECT " + alias + "." + Scope.FILE + ", " + alias + "." + Scope.ROW + ", "
+        String query = "SELECT " + alias + "." + Scope.FILE + ", " + alias + "." + Scope.ROW + "::INTEGER, "
                 + String.join(", ", values.values()) + " FROM " + rows + " WHERE " + condition;
         Path path = context.engine()
                 .export(
