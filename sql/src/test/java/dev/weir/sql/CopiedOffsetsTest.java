@@ -12,6 +12,7 @@ import dev.weir.table.ledger.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,7 @@ class CopiedOffsetsTest {
     @Test
     void onlyAnEntryThatFormatOneCannotSayHasAHigherFormat() throws IOException {
         try (Bench bench = new Bench(root)) {
+            bench.keepHistory = Duration.ZERO;
             bench.sql("CREATE TABLE t (id BIGINT); DROP TABLE t; CREATE TABLE t (id BIGINT)");
             land(bench.table("t"));
             bench.sql("DROP TABLE t");
