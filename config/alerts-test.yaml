@@ -121,7 +121,7 @@ tests:
         alertname: WeirRowsStale
         exp_alerts:
           - exp_labels: {table: t, severity: critical}
-            exp_annotations: {summary: "t may differ from its source, because changes are dead letters.", runbook_url: "docs/operations.md#weirrowsstale"}
+            exp_annotations: {summary: "t may differ from its source, because of dead letters or a TRUNCATE.", runbook_url: "docs/operations.md#weirrowsstale"}
   - interval: 1m
     input_series:
       - {series: 'weir_keyed_missing_rows{table="t"}', values: 9 9 9 0 0 2x60}

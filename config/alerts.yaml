@@ -38,11 +38,11 @@ groups:
           summary: "{{ $labels.table }} has new dead letters."
           runbook_url: docs/operations.md#weirdeadletters
       - alert: WeirRowsStale
-        expr: max by (table) (weir_keyed_dead_letters) > 0
+        expr: max by (table) (weir_keyed_dead_letters) > 0 or max by (table) (weir_keyed_diverged) > 0
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.table }} may differ from its source, because changes are dead letters."
+          summary: "{{ $labels.table }} may differ from its source, because of dead letters or a TRUNCATE."
           runbook_url: docs/operations.md#weirrowsstale
       - alert: WeirRowsMissingAtSource
         expr: max by (table) (weir_keyed_missing_rows) > 0

@@ -95,6 +95,13 @@ public final class Scratch implements Closeable {
         return directory;
     }
 
+    /** Deletes what killed processes left. */
+    public void sweep() throws IOException {
+        if (Files.isDirectory(parent)) {
+            sweep(parent);
+        }
+    }
+
     private static void sweep(Path parent) throws IOException {
         try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, PREFIX + "*")) {
             for (Path other : others) {

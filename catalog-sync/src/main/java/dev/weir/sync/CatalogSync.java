@@ -1,5 +1,6 @@
 package dev.weir.sync;
 
+import dev.weir.base.Task;
 import dev.weir.base.Text;
 import dev.weir.base.WeirException;
 import dev.weir.sync.attach.Attacher;
@@ -10,6 +11,7 @@ import dev.weir.sync.hive.ListedTables;
 import dev.weir.sync.hive.Metastore;
 import dev.weir.sync.iceberg.MetastoreCatalog;
 import dev.weir.sync.iceberg.RestCatalog;
+import dev.weir.sync.purge.Purge;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.SyncState;
 import dev.weir.sync.reconcile.Timing;
@@ -34,6 +36,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,6 +56,7 @@ public final class CatalogSync implements Closeable {
     private final @Nullable HiveCatalog catalog;
     private final @Nullable RestCatalog rest;
     private final Timing timing;
+    private final Duration grace;
     private final MeterRegistry meters;
     private final Map<HiveTable, Reconciler> reconcilers = new ConcurrentHashMap<>();
     private final SyncService service;
@@ -66,6 +70,7 @@ public final class CatalogSync implements Closeable {
                 ? null
                 : new RestCatalog(settings.uris().get(0), settings.properties(), warehouse.stores());
         this.timing = settings == null || metastore == null ? Timing.NO_METASTORE : Timing.of(settings.grace());
+        this.grace = settings == null ? Duration.ZERO : settings.grace();
         this.meters = meters;
         this.service = new SyncService(warehouse, this::reconciler, meters);
     }
@@ -125,10 +130,30 @@ public final class CatalogSync implements Closeable {
             return SyncState.EMPTY;
         }
         Reconciler reconciler = reconciler(hive(table));
+        return takeTurn(table, reconciler, () -> reconciler.tryPass(sweep, accept));
+    }
+
+    /**
+     * Deletes the name's history, and every copy of what its tables no longer have.
+     *
+     * @param now whether to delete files that running queries may be reading
+     * @return where deleted values may still be, in words
+     */
+    public List<String> purge(TableName name, boolean now) throws IOException {
+        Timing chosen = now ? new Timing(Duration.ZERO, timing.lease(), timing.abandoned()) : timing;
+        Map<HiveTable, Reconciler> own = new HashMap<>();
+        Purge.Passes passes = (table, whole) -> {
+            Reconciler reconciler = own.computeIfAbsent(table, first -> new Reconciler(table, catalog, chosen, meters));
+            return takeTurn(table, reconciler, () -> whole ? reconciler.tryWholePass() : reconciler.tryPass(false));
+        };
+        return new Purge(warehouse, passes, now ? Duration.ZERO : grace, metastore != null).run(name);
+    }
+
+    private SyncState takeTurn(Table table, Reconciler reconciler, Task.Call<Boolean> pass) throws IOException {
         Clock clock = table.environment().clock();
         Instant start = clock.instant();
         boolean told = false;
-        for (int attempt = 0; !reconciler.tryPass(sweep, accept); attempt++) {
+        for (int attempt = 0; !pass.run(); attempt++) {
             Duration waited = Duration.between(start, clock.instant());
             if (waited.compareTo(LEASE_WAIT) > 0) {
                 throw new WeirException("another process has been syncing " + table + " for " + waited.toMinutes()

@@ -38,7 +38,8 @@ public final class Weir {
             new Entry("attach", "Attach", "Take over an existing Hive table or directory, in place."),
             new Entry("verify", "Verify", "Check ledger, files and metastore against each other."),
             new Entry("status", "Status", "Show lag, freshness, rows and file sizes."),
-            new Entry("dead-letters", "DeadLetters", "List the records that could not become rows, or replay them."),
+            new Entry("dead-letters", "DeadLetters", "List, replay or discard the records that could not become rows."),
+            new Entry("purge", "Purge", "Delete a table's history, and every copy of what was deleted from it."),
             new Entry("resume", "Resume", "Go on after Kafka lost or replaced records."),
             new Entry("completion", "Completion", "Print a completion script for bash or zsh."));
 

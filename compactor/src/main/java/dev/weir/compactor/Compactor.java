@@ -2,14 +2,17 @@ package dev.weir.compactor;
 
 import dev.weir.base.Failures;
 import dev.weir.base.ServiceLoop;
+import dev.weir.base.Text;
 import dev.weir.base.WeirException;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
+import dev.weir.table.change.DeadLetterFiles;
 import dev.weir.table.change.UnplacedFiles;
 import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
+import dev.weir.table.ledger.DataFile;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.watch.Rota;
 import io.micrometer.core.instrument.Counter;
@@ -19,11 +22,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -69,6 +74,7 @@ public final class Compactor {
         try {
             context.cancellation().check();
             TableView view = TableView.latest(context.warehouse().table(name));
+            expireDeadLetters(view.table());
             // The merge looks after a change table.
             if (view.snapshot().head().exists() && !ChangeTable.is(view.definition())) {
                 new TablePass(context, placed(view, options), options, outcomes::add).run();
@@ -103,6 +109,52 @@ public final class Compactor {
             LOG.debug("{}: {}", name, e.getMessage());
         }
         return TableView.latest(view.table());
+    }
+
+    private void expireDeadLetters(Table table) throws IOException {
+        Duration retention = context.settings(table.name()).retention();
+        if (retention != null && !context.isDryRun()) {
+            Table landing = Objects.requireNonNullElse(context.warehouse().changesOf(table.name()), table);
+            long count = new DeadLetterFiles(landing).discardBefore(table.nowMillis() - retention.toMillis());
+            if (count > 0) {
+                LOG.info("{}: deleted {} past its retention", table, Text.count(count, "dead letter"));
+            }
+        }
+    }
+
+    /**
+     * Rewrites the files that still hold deleted rows, or the values of a dropped column.
+     *
+     * @throws WeirException if one cannot be
+     */
+    public void scrub(TableName name) throws IOException {
+        context.attempt(attempt -> {
+            if (!attempt.exists(name)) {
+                return null;
+            }
+            TableView view = attempt.view(name);
+            List<DataFile> files = new ArrayList<>();
+            for (DataFile file : view.files()) {
+                if (view.index().deletesFor(file) > 0 || view.index().holdsDroppedColumn(file)) {
+                    files.add(file);
+                }
+            }
+            if (!files.isEmpty() && new UnplacedFiles(attempt, view).place(files)) {
+                throw new CommitRefusedException("files of an earlier partition spec were moved first");
+            }
+            List<Outcome> outcomes = new ArrayList<>();
+            new TablePass(attempt, view, CompactOptions.DEFAULT, outcomes::add).rewrite(files);
+            for (Outcome outcome : outcomes) {
+                String problem = PartitionPath.join(name.toString(), outcome.partition())
+                        + " still holds deleted values: " + outcome.problem();
+                if (outcome.problem() != null) {
+                    throw outcome.action() == Outcome.Action.SUPERSEDED
+                            ? new CommitRefusedException(problem)
+                            : new WeirException(problem);
+                }
+            }
+            return null;
+        });
     }
 
     private void count(Outcome outcome) {

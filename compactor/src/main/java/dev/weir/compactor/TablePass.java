@@ -28,6 +28,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -105,6 +106,22 @@ final class TablePass {
                                 ? done(job, policy.filesFor(job.bytes()), job.bytes())
                                 : compact(job, lanes, sortBytes, progress));
             });
+        }
+    }
+
+    /** Rewrites each of these files, of a table that takes deletes, by its partition. */
+    void rewrite(List<DataFile> files) throws IOException {
+        Map<String, List<DataFile>> byPartition = files.stream().collect(Collectors.groupingBy(DataFile::partition));
+        try (Progress progress = new Progress("rewriting " + name, DataFile.bytes(files), Text::bytes)) {
+            for (Map.Entry<String, List<DataFile>> inputs : byPartition.entrySet()) {
+                Partition partition = view.snapshot().partition(inputs.getKey());
+                Job job = new Job(
+                        partition,
+                        inputs.getValue(),
+                        false,
+                        inputs.getValue().size() == partition.files().size());
+                outcomes.accept(compact(job, context.threads(), context.budget().bytes(), progress));
+            }
         }
     }
 

@@ -8,6 +8,7 @@ import dev.weir.ingest.landing.Committable;
 import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.ingest.landing.Landing;
 import dev.weir.table.Table;
+import dev.weir.table.change.DeadLetterFiles;
 import dev.weir.table.ledger.Head;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A table's dead letters, in one file for each commit that had any. */
@@ -42,6 +44,11 @@ public record DeadLetters(Table table) {
         for (long version : waiting()) {
             read(version).forEach(action);
         }
+    }
+
+    /** Deletes those that the filter accepts, and returns how many. */
+    public long discard(Predicate<DeadLetter> filter) throws IOException {
+        return new DeadLetterFiles(table).discard(line -> filter.test(DeadLetter.parse(line)));
     }
 
     /** Feeds them through the table's present config. Each commit retires the letters that it replays, or is refused. */

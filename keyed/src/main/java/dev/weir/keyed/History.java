@@ -38,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class History {
     private static final String MARK = String.join(", ", Mark.COLUMNS);
+    /** What is stored with a key. */
+    static final String VERSION_COLUMNS = OPERATION + ", " + MARK + ", " + ChangeTable.UNCHANGED;
+
     /** 0 for a stored version, 1 for a change that is merged but not yet tidied away, and 2 for a new one. */
     private static final String STAGE = "((" + Scope.FILE + " IS NOT NULL)::INTEGER + weir_new::INTEGER)";
 
@@ -65,7 +68,7 @@ final class History {
         this.engine = engine;
         this.changes = changes;
         this.keys = DuckSql.names(key);
-        this.head = keys + ", " + OPERATION + ", " + MARK + ", " + ChangeTable.UNCHANGED;
+        this.head = keys + ", " + VERSION_COLUMNS;
         this.gaps = new Gaps(ChangeTable.rowColumns(changes.columns()), key);
         this.marked = gaps.marked(withAllColumns(pending));
         engine.execute("CREATE TEMP TABLE weir_pending AS SELECT " + head + ", " + ChangeTable.NEW_KEY + ", "

@@ -64,15 +64,20 @@ public final class KeyedMerge {
         this.pendingFiles = files(changes, ChangeTable.PENDING);
         this.versionFiles = files(changes, ChangeTable.MERGED);
         this.pending = context.scope().target(changes, pendingFiles).view();
-        this.versions = versionsIn(versionFiles);
+        String stored = context.scope().target(changes, versionFiles).view();
+        String hashed = new KeyHashes(context, changes).versionsFor(pending);
+        this.versions = notRewound(hashed == null ? stored : "(FROM " + stored + " UNION ALL BY NAME " + hashed + ")");
     }
 
     private String versionsIn(List<DataFile> files) throws IOException {
+        return notRewound(context.scope().target(changes, files).view());
+    }
+
+    private String notRewound(String versions) {
         return ChangeTable.rewinds(changes.definition()).stream()
                 .map(rewind -> " AND (" + ChangeTable.MERGE + " BETWEEN " + (rewind.to() + 1) + " AND " + rewind.from()
                         + ") IS NOT TRUE")
-                .collect(Collectors.joining(
-                        "", "(FROM " + context.scope().target(changes, files).view() + " WHERE true", ")"));
+                .collect(Collectors.joining("", "(FROM " + versions + " WHERE true", ")"));
     }
 
     public static boolean hasWork(Warehouse warehouse, TableName keyed) throws IOException {
@@ -100,9 +105,7 @@ public final class KeyedMerge {
         }
         if (!context.isDryRun() && !known.columns().names().containsAll(ChangeTable.COLUMNS.names())) {
             known = known.withColumns(Columns.addDeclared(known.columns(), ChangeTable.COLUMNS));
-            landed.table()
-                    .define(current -> requireNonNull(current)
-                            .withColumns(Columns.addDeclared(current.columns(), ChangeTable.COLUMNS)));
+            addNewColumns(landed.table());
         }
         StructType columns = ChangeTable.rowColumns(known.columns());
         if (!columns.names().containsAll(keyOf(known)) || (context.isDryRun() && !context.exists(name))) {
@@ -135,6 +138,18 @@ public final class KeyedMerge {
                 : new KeyedMerge(context, changes).mergeInto(keyed, onMerged);
     }
 
+    /** Those that an earlier release's change table lacks. */
+    private static void addNewColumns(Table changes) throws IOException {
+        changes.define(current -> current == null
+                ? null
+                : current.withColumns(Columns.addDeclared(current.columns(), ChangeTable.COLUMNS)));
+    }
+
+    static void hashKeys(Context context, TableName name) throws IOException {
+        addNewColumns(context.warehouse().table(ChangeTable.of(name)));
+        new KeyHashes(context, context.read(ChangeTable.of(name))).hashAllBut(context.read(name));
+    }
+
     static void recountUnknownValues(Context context, TableName name) throws IOException {
         TableView keyed = context.read(name);
         KeyedMerge next = new KeyedMerge(context, context.read(ChangeTable.of(name)));
@@ -148,7 +163,7 @@ public final class KeyedMerge {
         return List.of(requireNonNull(changes.properties().get(ChangeTable.KEY)).split(","));
     }
 
-    private static List<DataFile> files(TableView changes, String state) {
+    static List<DataFile> files(TableView changes, String state) {
         return List.copyOf(changes.snapshot()
                 .partition(ChangeTable.partition(state))
                 .files()

@@ -108,7 +108,13 @@ final class MissingRows {
     private Scope.@Nullable Target find() throws IOException {
         TableView changes = context.read(ChangeTable.of(keyed.table().name()));
         List<String> key = KeyedMerge.keyOf(changes.definition());
-        String all = context.scope().target(changes, changes.files()).view();
+        String all = context.scope()
+                .target(
+                        changes,
+                        changes.files().stream()
+                                .filter(file -> !file.partition().equals(ChangeTable.partition(ChangeTable.HASHED)))
+                                .toList())
+                .view();
         context.engine()
                 .execute("CREATE TEMP TABLE weir_missing AS SELECT " + DuckSql.names(key) + " FROM " + all
                         + " GROUP BY ALL HAVING bool_or(" + ChangeTable.OPERATION + " = 'UPSERT') AND coalesce(max("

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param deadLetters changes that no merge will see until they are replayed
  * @param missingRows rows that the last whole snapshot did not have
  * @param unknownValueRows rows that have null for a value that Debezium left out
+ * @param discarded changes whose dead letters were deleted
+ * @param truncated whether a TRUNCATE statement took rows that the source has
  * @param mergeFailure why the last merge failed, while changes still wait
  */
 public record Staleness(
@@ -27,6 +29,8 @@ public record Staleness(
         long deadLetters,
         long missingRows,
         long unknownValueRows,
+        long discarded,
+        boolean truncated,
         @Nullable String mergeFailure) {
     public static Staleness of(Warehouse warehouse, TableName keyed) throws IOException {
         Snapshot changes = warehouse.table(ChangeTable.of(keyed)).snapshot();
@@ -39,6 +43,8 @@ public record Staleness(
                 changes.head().deadLetterCount(),
                 head.exists() ? MissingRows.count(head.requireDefinition()) : 0,
                 head.exists() ? UnknownValues.count(head.requireDefinition()) : 0,
+                changes.head().exists() ? changes.head().requireDefinition().number(ChangeTable.DISCARDED) : 0,
+                head.exists() && head.requireDefinition().properties().containsKey(ChangeTable.TRUNCATED),
                 pending == 0 ? null : new MergeFailure(warehouse, keyed).reason());
     }
 
@@ -51,6 +57,15 @@ public record Staleness(
         }
         if (mergeFailure != null) {
             problems.add("its merge fails, and " + Text.count(pending, "change") + " must wait: " + mergeFailure);
+        }
+        String refresh = "; send the rows again, as by a snapshot, and run weir compact " + table
+                + " --missing-rows delete, or keep to accept the table as it is";
+        if (discarded > 0) {
+            problems.add("rows may be stale, since it never got " + Text.count(discarded, "discarded dead letter")
+                    + refresh);
+        }
+        if (truncated) {
+            problems.add("it lacks the rows that TRUNCATE took" + refresh);
         }
         missingRowsProblem().ifPresent(problems::add);
         unknownValuesProblem().ifPresent(problems::add);

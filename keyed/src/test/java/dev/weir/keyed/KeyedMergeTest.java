@@ -12,10 +12,7 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.sql.Bench;
 import dev.weir.table.change.Report;
-import dev.weir.table.definition.ChangeTable;
-import dev.weir.table.definition.Columns;
 import dev.weir.table.definition.PartitionKey;
-import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
@@ -65,13 +62,7 @@ class KeyedMergeTest {
                         List.of(),
                         null,
                         false));
-        StructType columns = Columns.addDeclared(StructType.parse("id:bigint,n:bigint,p:int"), ChangeTable.COLUMNS);
-        bench.table("t__changes")
-                .define(none -> new TableDefinition(
-                        columns,
-                        List.of(PartitionKey.identity(ChangeTable.STATE)),
-                        ZoneOffset.UTC,
-                        Map.of(ChangeTable.KEY, "id", ChangeTable.ORDER, "column n")));
+        ChangeTables.create(bench, "id:bigint,n:bigint,p:int", "column n");
     }
 
     @AfterEach

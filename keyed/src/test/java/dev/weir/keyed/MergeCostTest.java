@@ -7,8 +7,6 @@ import dev.weir.sql.Bench;
 import dev.weir.table.TableView;
 import dev.weir.table.change.Report;
 import dev.weir.table.definition.ChangeTable;
-import dev.weir.table.definition.Columns;
-import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
@@ -16,9 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,12 +35,7 @@ class MergeCostTest {
     @BeforeEach
     void createChangeTable() throws IOException {
         bench = new Bench(root);
-        bench.table("t__changes")
-                .define(none -> new TableDefinition(
-                        Columns.addDeclared(StructType.parse("id:bigint,n:bigint,body:string"), ChangeTable.COLUMNS),
-                        List.of(PartitionKey.identity(ChangeTable.STATE)),
-                        ZoneOffset.UTC,
-                        Map.of(ChangeTable.KEY, "id", ChangeTable.ORDER, "column n")));
+        ChangeTables.create(bench, "id:bigint,n:bigint,body:string", "column n");
     }
 
     @AfterEach

@@ -2,16 +2,10 @@ package dev.weir.keyed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.columnar.type.StructType;
 import dev.weir.sql.Bench;
-import dev.weir.table.definition.ChangeTable;
-import dev.weir.table.definition.Columns;
-import dev.weir.table.definition.PartitionKey;
-import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,12 +105,7 @@ class ReplayTest {
     }
 
     private void landAndMerge(Bench bench, Random random) throws IOException {
-        bench.table("t__changes")
-                .define(none -> new TableDefinition(
-                        Columns.addDeclared(StructType.parse("id:int,n:int"), ChangeTable.COLUMNS),
-                        List.of(PartitionKey.identity(ChangeTable.STATE)),
-                        ZoneOffset.UTC,
-                        Map.of(ChangeTable.KEY, "id")));
+        ChangeTables.create(bench, "id:int,n:int", "source position");
         while (topic.stream().anyMatch(partition -> !partition.isEmpty())) {
             List<String> landed = new ArrayList<>();
             for (List<String> partition : topic) {
@@ -129,6 +118,12 @@ class ReplayTest {
                         "INSERT INTO t__changes (id, n, weir_op, weir_version, weir_step, weir_offset, weir_partition, weir_sent, weir_log,"
                                 + " weir_snapshot, weir_state) VALUES " + String.join(", ", landed));
                 bench.session(false).attempt(context -> KeyedMerge.run(context, TableName.parse("t"), tally -> {}));
+                if (random.nextInt(3) == 0) {
+                    bench.session(false).attempt(context -> {
+                        KeyedMerge.hashKeys(context, TableName.parse("t"));
+                        return null;
+                    });
+                }
             }
         }
     }

@@ -4,18 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.columnar.type.StructType;
 import dev.weir.sql.Bench;
-import dev.weir.table.definition.ChangeTable;
-import dev.weir.table.definition.Columns;
-import dev.weir.table.definition.PartitionKey;
-import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,13 +37,7 @@ class UnchangedValuesTest {
     @BeforeEach
     void createChangeTable() throws IOException {
         bench = new Bench(root);
-        StructType columns = Columns.addDeclared(StructType.parse("id:int,a:string,b:string"), ChangeTable.COLUMNS);
-        bench.table("t__changes")
-                .define(none -> new TableDefinition(
-                        columns,
-                        List.of(PartitionKey.identity(ChangeTable.STATE)),
-                        ZoneOffset.UTC,
-                        Map.of(ChangeTable.KEY, "id", ChangeTable.ORDER, "source position")));
+        ChangeTables.create(bench, "id:int,a:string,b:string", "source position");
     }
 
     @AfterEach

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.base.Parallel;
+import dev.weir.compactor.Compactor;
 import dev.weir.compactor.Outcome;
+import dev.weir.table.TableView;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.DuckDb;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,6 +124,34 @@ class IcebergFilesTest {
         assertThat(deleteFiles()).isEqualTo("0");
         assertThat(bench.compact()).isEmpty();
         assertThat(sql(facts)).isEqualTo(expected);
+    }
+
+    @Test
+    void aPurgeTakesWhatAnotherEngineDeletedOrDroppedAndNamesWhatATagKeeps() throws IOException {
+        FileMetadata.Builder keys = deletes("SELECT 5 id", "id: 1", 0).ofEqualityDeletes(1);
+        theirs.newRowDelta().addDeletes(keys.build()).commit();
+        theirs.updateSchema().deleteColumn("b").commit();
+        theirs.manageSnapshots()
+                .createTag("kept", theirs.currentSnapshot().snapshotId())
+                .commit();
+        List<DataFile> before =
+                TableView.latest(bench.warehouse.table(TableName.parse("t"))).files();
+        TableName name = TableName.parse("t");
+
+        new Compactor(bench.context(false), new SimpleMeterRegistry()).scrub(name);
+        assertThat(bench.sync.purge(name, false)).anyMatch(place -> place.startsWith("1 earlier snapshot"));
+        assertThat(before).hasSize(2).allMatch(file -> Files.exists(Path.of(file.name())));
+        theirs.refresh();
+        theirs.manageSnapshots().removeTag("kept").commit();
+        assertThat(bench.sync.purge(name, false)).hasSize(1);
+
+        assertThat(before).noneMatch(file -> Files.exists(Path.of(file.name())));
+        assertThat(Path.of(keys.build().location())).doesNotExist();
+        assertThat(deleteFiles()).isEqualTo("0");
+        assertThat(theirs.snapshots()).hasSize(1);
+        assertThat(tasks().stream().mapToLong(task -> task.file().recordCount()).sum())
+                .isEqualTo(199);
+        assertThat(sql("SELECT count(*), min(a) FROM t WHERE id <> 5")).containsExactly("199|a");
     }
 
     @Test

@@ -51,6 +51,11 @@ public interface FileIndex {
         return 0;
     }
 
+    /** Whether the file has the values of a column that another engine has dropped. */
+    default boolean holdsDroppedColumn(DataFile file) throws IOException {
+        return false;
+    }
+
     /** The numbers of the rows that are in the file and no longer in the table. The caller does not change the set. */
     default BitSet deletedRows(DataFile file) throws IOException {
         return new BitSet();

@@ -18,17 +18,18 @@ import java.util.regex.Pattern;
  *
  * @param editMillis the time of that edit
  */
-public record Shelf(String path, long editMillis) {
+public record Shelf(String path, long editVersion, long editMillis) {
     /** Ends the name of a data file, and keeps it out of any glob for Parquet files. */
     public static final String KEPT = ".kept";
 
     /** Ends the name of a list that is held back from {@link Layout#trash}. */
     public static final String TRASH = ".trash";
 
-    private static final Pattern NAME = Pattern.compile("\\d{1,18}-(\\d{1,18})");
+    private static final Pattern NAME = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
 
     public static Shelf of(Layout layout, Edit.Last edit) {
-        return new Shelf(layout.history() + "/" + edit.version() + "-" + edit.timeMillis(), edit.timeMillis());
+        return new Shelf(
+                layout.history() + "/" + edit.version() + "-" + edit.timeMillis(), edit.version(), edit.timeMillis());
     }
 
     public static List<Shelf> all(Table table) throws IOException {
@@ -37,7 +38,8 @@ public record Shelf(String path, long editMillis) {
         for (FileInfo child : table.store().list(history)) {
             Matcher name = NAME.matcher(child.name());
             if (name.matches()) {
-                shelves.add(new Shelf(history + "/" + child.name(), Long.parseLong(name.group(1))));
+                shelves.add(new Shelf(
+                        history + "/" + child.name(), Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
             }
         }
         return shelves;

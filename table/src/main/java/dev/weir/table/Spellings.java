@@ -50,7 +50,7 @@ public final class Spellings {
         String folded = fold(partition);
         String chosen = byFolded.get(folded);
         if (chosen == null) {
-            String claim = table.layout().spellings() + "/" + UUID.nameUUIDFromBytes(folded.getBytes(UTF_8));
+            String claim = claimOf(folded);
             byte[] first = table.store().createIfAbsent(claim, partition.getBytes(UTF_8))
                     ? null
                     : table.store().read(claim);
@@ -58,6 +58,17 @@ public final class Spellings {
             byFolded.put(folded, chosen);
         }
         return chosen;
+    }
+
+    /** Deletes the claim of a partition that is gone. */
+    public void forget(String partition) throws IOException {
+        if (ignoresCase) {
+            table.store().delete(claimOf(fold(partition)));
+        }
+    }
+
+    private String claimOf(String folded) {
+        return table.layout().spellings() + "/" + UUID.nameUUIDFromBytes(folded.getBytes(UTF_8));
     }
 
     /** Collations that ignore case mostly ignore accents and trailing spaces too. */

@@ -166,6 +166,18 @@ public interface Table {
     /** Expires and cleans up what is due, in a format that catalog-sync does not reconcile. */
     default void maintain() throws IOException {}
 
+    /**
+     * For a purge, in such a format: lets go of every earlier state, and of all that only those need.
+     *
+     * @return what it had to leave, in words
+     */
+    default List<String> letGoOfEarlierStates() throws IOException {
+        return List.of();
+    }
+
+    /** Deletes the files that such a format let go of at least this long ago. */
+    default void emptyTrash(Duration grace) throws IOException {}
+
     /** As of {@link #lastSeen}. */
     default void requireNotSuspended() {
         Head head = lastSeen();

@@ -77,7 +77,16 @@ public final class Reconciler {
     }
 
     /** @param accept whether a person has said that the ledger is right about the conflicts that were last reported */
-    public synchronized boolean tryPass(boolean sweep, boolean accept) throws IOException {
+    public boolean tryPass(boolean sweep, boolean accept) throws IOException {
+        return tryPass(sweep, accept, false);
+    }
+
+    /** A sweep of every partition, however many there are and whenever each is due. */
+    public boolean tryWholePass() throws IOException {
+        return tryPass(true, false, true);
+    }
+
+    private synchronized boolean tryPass(boolean sweep, boolean accept, boolean whole) throws IOException {
         Head latest = table.head();
         if (latest.version() == 0 || latest.isIceberg()) {
             return true;
@@ -87,7 +96,7 @@ public final class Reconciler {
         }
         SyncState next;
         try {
-            next = pass(sweep, accept);
+            next = pass(sweep, accept, whole);
         } catch (Lease.Lost e) {
             return false;
         } catch (IOException | RuntimeException e) {
@@ -128,7 +137,7 @@ public final class Reconciler {
         }
     }
 
-    private @Nullable SyncState pass(boolean sweep, boolean accept) throws IOException {
+    private @Nullable SyncState pass(boolean sweep, boolean accept, boolean whole) throws IOException {
         SyncState start = lease.state();
         Snapshot snapshot = table.snapshot();
         Head head = snapshot.head();
@@ -144,16 +153,18 @@ public final class Reconciler {
         Inspector inspector = new Inspector(table, adopter, commits, accept);
         Pass pass = new Pass(table, snapshot, listing, lease, adopter, inspector, completeness, meters, timing.grace());
         long now = table.nowMillis();
-        Set<String> changed =
-                new TreeSet<>(start.partitionsWhere(route -> route.dueMillis() <= now || route.problem() != null));
+        Set<String> changed = new TreeSet<>(
+                start.partitionsWhere(route -> whole || route.dueMillis() <= now || route.problem() != null));
         changed.addAll(completeness.newlyComplete());
         snapshot.changedSince(start.version()).forEach(partition -> changed.add(partition.path()));
         if (listing.isRedefinedSince(start.version())) {
             // Each partition has its own copy of the columns.
             changed.addAll(paths(snapshot));
         }
-        boolean sweeps = sweep && now >= start.sweepAfterMillis();
-        String sweptTo = sweeps ? sweep(snapshot, listing, pass, changed) : start.sweptTo();
+        boolean sweeps = whole || (sweep && now >= start.sweepAfterMillis());
+        String sweptTo = sweeps
+                ? sweep(snapshot, listing, pass, changed, whole ? Integer.MAX_VALUE : SWEPT_PARTITIONS)
+                : start.sweptTo();
         if (!pass.run(changed)) {
             return null;
         }
@@ -184,7 +195,8 @@ public final class Reconciler {
     }
 
     /** @return the last partition that it reached, or empty if it reached the end */
-    private String sweep(Snapshot snapshot, CatalogTable listing, Pass pass, Set<String> changed) throws IOException {
+    private String sweep(Snapshot snapshot, CatalogTable listing, Pass pass, Set<String> changed, int most)
+            throws IOException {
         janitor.sweep(lease.state()).forEach(pass::suspect);
         TableDefinition definition = snapshot.head().definition();
         if (definition == null) {
@@ -200,11 +212,10 @@ public final class Reconciler {
             listing.unlisted(List.copyOf(unknown)).forEach(unknown::remove);
         }
         unknown.forEach(home -> pass.suspect(home, Set.of()));
-        String from = partitions.size() < SWEPT_PARTITIONS ? "" : lease.state().sweptTo();
-        List<String> swept =
-                partitions.tailSet(from).stream().limit(SWEPT_PARTITIONS).toList();
+        String from = partitions.size() < most ? "" : lease.state().sweptTo();
+        List<String> swept = partitions.tailSet(from).stream().limit(most).toList();
         swept.forEach(partition -> pass.suspect(partition, Set.of()));
-        return swept.size() < SWEPT_PARTITIONS ? "" : swept.get(swept.size() - 1);
+        return swept.size() < most ? "" : swept.get(swept.size() - 1);
     }
 
     private static List<String> paths(Snapshot snapshot) {

@@ -8,6 +8,7 @@ import dev.weir.table.directory.Directory;
 import dev.weir.table.partition.PartitionPath;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -73,6 +74,16 @@ public record SyncState(
     /** Those, and the ones that still have a directory to clear. */
     public List<String> unsettled() {
         return partitionsWhere(route -> true);
+    }
+
+    /** Whether every partition is at rest, but for those that were rewritten after this version. */
+    public boolean hasSettled(long through) {
+        return routes.values().stream().allMatch(route -> route.rewrittenAt() > through);
+    }
+
+    /** Those whose directory readers of the partition are or lately were pointed at. */
+    public Set<String> generationsWatched(String partition) {
+        return route(partition).leftMillis().keySet();
     }
 
     /** Those that do not show their latest commit. */

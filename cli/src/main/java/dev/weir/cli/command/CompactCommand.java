@@ -93,6 +93,9 @@ public final class CompactCommand extends WeirCommand {
                     merge(session, context, merger, name);
                 }
                 compactor.passAndShow(name, new CompactOptions(all, share), outcomes::add);
+                if (share.owns(name, "")) {
+                    merger.followRetention(name);
+                }
             } catch (CancellationException e) {
                 break;
             } catch (CatalogReaders.NotYetVisible e) {

@@ -3,6 +3,7 @@ package dev.weir.cli.command;
 import dev.weir.base.Text;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
+import dev.weir.cli.config.UsageException;
 import dev.weir.columnar.text.Utf8;
 import dev.weir.formats.Payload;
 import dev.weir.ingest.DeadLetters;
@@ -10,7 +11,9 @@ import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.ingest.kafka.Rereader;
 import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.table.Table;
+import dev.weir.table.change.DeadLetterFiles;
 import java.io.IOException;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -27,8 +30,19 @@ public final class DeadLettersCommand extends WeirCommand {
             description = "Feed them through the present config, exactly once. Those that fail again stay.")
     private boolean replay;
 
+    @Option(names = "--discard", description = "Delete them for good. Their records are not read again.")
+    private boolean discard;
+
+    @CommandLine.Mixin
+    private LetterFilter filter = new LetterFilter();
+
     @Override
     protected int run(Session session) throws IOException {
+        boolean filtered = filter.prepare();
+        if (replay && (discard || filtered)) {
+            throw new UsageException(
+                    "--replay takes every dead letter, so it goes with neither --discard nor a filter");
+        }
         Table table = session.warehouse().table(session.tables().landingOf(Session.tableName(name)));
         // A table whose every record failed may have no columns yet.
         DeadLetters letters =
@@ -36,7 +50,19 @@ public final class DeadLettersCommand extends WeirCommand {
         if (replay) {
             return replay(session, letters);
         }
-        letters.forEach(letter -> session.print(() -> text(letter), letter::toJson));
+        if (discard) {
+            long count = filtered ? letters.discard(filter) : new DeadLetterFiles(table).discardAll();
+            long left = table.head().deadLetterCount();
+            session.print(
+                    () -> table + ": discarded " + Text.count(count, "dead letter") + "; " + Text.count(left) + " left",
+                    () -> Json.about(table).put("discarded", count).put("left", left));
+            return DONE;
+        }
+        letters.forEach(letter -> {
+            if (filter.test(letter)) {
+                session.print(() -> text(letter), letter::toJson);
+            }
+        });
         if (!session.json() && table.lastSeen().deadLetterCount() == 0) {
             session.out().println(table + " has no dead letters");
         }

@@ -48,6 +48,10 @@ public final class WarehouseGauges {
                 "Bytes of live files",
                 table -> table.totals().bytes());
         tableGauges.add("weir.table.small.files", "Files that compaction could merge away", TableStatus::smallFiles);
+        keyedGauges.add(
+                "weir.keyed.diverged",
+                "1 after a TRUNCATE statement or discarded dead letters",
+                stale -> stale.truncated() || stale.discarded() > 0 ? 1 : 0);
         keyedGauges.add("weir.keyed.pending.changes", "Changes that wait for a merge", Staleness::pending);
         keyedGauges.add(
                 "weir.keyed.dead.letters",

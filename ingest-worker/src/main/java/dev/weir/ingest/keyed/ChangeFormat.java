@@ -115,6 +115,7 @@ public final class ChangeFormat implements RecordFormat {
         Map<String, String> made = new TreeMap<>(definition.properties());
         made.keySet().removeIf(Conventions::owns);
         made.remove(ChangeTable.REWINDS);
+        made.remove(ChangeTable.DISCARDED);
         if (!isNew && !made.equals(wanted)) {
             throw new WeirException("the config has " + new TreeMap<>(wanted) + " but the table was made with " + made
                     + "; put key, version and envelope back, or land the topic in a new table");

@@ -1,5 +1,6 @@
 package dev.weir.ingest.landing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -11,6 +12,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.ingest.kafka.RecordPayload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -41,6 +47,8 @@ public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String c
                 true);
     }
 
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|([\"/\\\\]))");
+
     private static final class Json {
         static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
                 .streamReadConstraints(StreamReadConstraints.builder()
@@ -66,6 +74,28 @@ public record DeadLetter(ConsumerRecord<ByteBuffer, ByteBuffer> record, String c
         record.headers()
                 .forEach(header -> headers.addObject().put("key", header.key()).put("value", header.value()));
         return line;
+    }
+
+    /** Whether the record has this text, in UTF-8 or escaped as JSON may have it, or the reason has. */
+    public boolean contains(String text) {
+        List<byte @Nullable []> parts = new ArrayList<>();
+        parts.add(reason.getBytes(UTF_8));
+        parts.add(RecordPayload.bytes(record.key()));
+        parts.add(RecordPayload.bytes(record.value()));
+        record.headers().forEach(header -> parts.add(header.value()));
+        String asBytes = new String(text.getBytes(UTF_8), ISO_8859_1);
+        return parts.stream()
+                .filter(Objects::nonNull)
+                .anyMatch(part -> new String(part, ISO_8859_1).contains(asBytes)
+                        || unescape(new String(part, UTF_8)).contains(text));
+    }
+
+    private static String unescape(String json) {
+        return ESCAPE.matcher(json)
+                .replaceAll(escape -> Matcher.quoteReplacement(
+                        escape.group(1) == null
+                                ? escape.group(2)
+                                : Character.toString(Integer.parseInt(escape.group(1), 16))));
     }
 
     byte[] toLine() throws IOException {

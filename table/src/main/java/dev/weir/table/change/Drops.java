@@ -69,6 +69,12 @@ public record Drops(WriteContext context) {
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.OVERWRITE)) {
             rewrite.asEdit(Edit.TRUNCATE);
             view.snapshot().partitions().forEach(partition -> rewrite.empty(partition.path()));
+            if (KeyedTables.changesOf(context, view.table().name()) != null) {
+                rewrite.define(view.definition().withProperty(ChangeTable.TRUNCATED, "true"));
+                LOG.warn(
+                        "{} is keyed, and its source keeps the rows; a row comes back only with its next change",
+                        view.table());
+            }
             context.commit(rewrite, CrossCheck.rows(0));
             return report("TRUNCATE", view, rewrite.retired());
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table in which a keyed table's changes land. Workers append to one partition. The merge empties it, and keeps each key's
- * latest version, and nothing else of the row, in the other.
+ * latest version, and nothing else of the row, in another. A purge moves those of deleted keys to a third.
  */
 public final class ChangeTable {
     /** Its property that lists the key's columns, joined by commas. */
@@ -31,9 +31,18 @@ public final class ChangeTable {
     /** The keyed table's property: the key column that has a bloom filter. */
     public static final String BLOOM_FILTER = "merge_bloom_filter";
 
+    /** The keyed table's property, for as long as it lacks the rows that a TRUNCATE statement took. */
+    public static final String TRUNCATED = "truncated";
+
+    /** Its property: how many dead letters were deleted, and so never reached the keyed table. */
+    public static final String DISCARDED = "discarded_changes";
+
     public static final String STATE = "weir_state";
     public static final String PENDING = "pending";
     public static final String MERGED = "merged";
+
+    /** The versions whose key has been replaced by its {@link #KEY_HASH}. */
+    public static final String HASHED = "hashed";
 
     public static final String OPERATION = "weir_op";
     /** With the step, the source's position, or else the version column's value, or else the offset. Null in a tombstone that has none. */
@@ -62,10 +71,13 @@ public final class ChangeTable {
     /** In the delete with which an update changes a key: the new key's parts as text, binary ones in hexadecimal. */
     public static final String NEW_KEY = "weir_new_key";
 
+    /** In place of a key that the table no longer has. */
+    public static final String KEY_HASH = "weir_key_hash";
+
     public static final StructType COLUMNS = StructType.parse(OPERATION + ":string," + VERSION + ":bigint," + STEP
             + ":bigint," + OFFSET + ":bigint," + STATE + ":string," + PARTITION + ":int," + SENT + ":bigint," + LOG
             + ":string," + COMMITTED + ":bigint," + SNAPSHOT + ":string," + MERGE + ":bigint," + UNCHANGED
-            + ":map<string,bigint>," + NEW_KEY + ":array<string>");
+            + ":map<string,bigint>," + NEW_KEY + ":array<string>," + KEY_HASH + ":string");
 
     /** A {@link #LOG}. */
     public static final String POSTGRESQL = "postgresql";

@@ -51,7 +51,7 @@ public final class Deletions {
 
     /** @param head read after the shelf was listed */
     static boolean hasExpired(Table table, Head head, Shelf shelf) {
-        return head.edited() == null || !table.remembers(shelf.editMillis());
+        return head.edited() == null || shelf.editVersion() <= head.purgedAt() || !table.remembers(shelf.editMillis());
     }
 
     /** A file that is still wanted stays in the home for good, and where it was written until it has reached the home. */

@@ -23,6 +23,7 @@ import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -160,6 +161,16 @@ public final class AnyFormatTable extends BesideLedger {
         } else {
             current.maintain();
         }
+    }
+
+    @Override
+    public List<String> letGoOfEarlierStates() throws IOException {
+        return resolve().letGoOfEarlierStates();
+    }
+
+    @Override
+    public void emptyTrash(Duration grace) throws IOException {
+        new Trash(ledger, stores).empty(grace);
     }
 
     @Override

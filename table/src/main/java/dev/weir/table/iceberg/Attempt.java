@@ -182,11 +182,16 @@ final class Attempt implements TableOperations {
         if (operation != null) {
             update.set(IcebergFiles.OPERATION, operation.name());
         }
+        update.writeManifestsWith(SAME_THREAD, 1);
+        finish(update);
+    }
+
+    /** Makes the attempt's one snapshot of an update. */
+    void finish(SnapshotUpdate<?> update) {
         if (note != null) {
             update.set(CommitNote.PROPERTY, note);
         }
         update.scanManifestsWith(SAME_THREAD);
-        update.writeManifestsWith(SAME_THREAD, 1);
         update.commit();
     }
 

@@ -45,6 +45,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.relocated.com.google.common.base.Suppliers;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 import org.jspecify.annotations.Nullable;
@@ -224,6 +225,24 @@ final class IcebergIndex implements FileIndex {
         return files.deleteFiles().isEmpty()
                 ? 0
                 : deleteFiles(file).stream().mapToLong(DeleteFile::recordCount).sum();
+    }
+
+    @Override
+    public boolean holdsDroppedColumn(DataFile file) throws IOException {
+        Map<Integer, String> dropped = new HashMap<>();
+        metadata.schemas()
+                .forEach(schema ->
+                        TypeUtil.indexById(schema.asStruct()).forEach((id, field) -> dropped.put(id, field.name())));
+        dropped.keySet().removeIf(id -> metadata.schema().findField(id) != null);
+        if (dropped.isEmpty()) {
+            return false;
+        }
+        try (ParquetFile footer = store.footer(file.name())) {
+            return footer.footer().schema.stream()
+                    .anyMatch(column -> column.isSetField_id()
+                            ? dropped.containsKey(column.field_id)
+                            : dropped.containsValue(column.name));
+        }
     }
 
     @Override

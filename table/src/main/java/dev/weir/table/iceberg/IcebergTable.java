@@ -422,6 +422,11 @@ final class IcebergTable extends BesideLedger {
     }
 
     @Override
+    public List<String> letGoOfEarlierStates() throws IOException {
+        return new IcebergPurge(this, ledger, trash).letGo();
+    }
+
+    @Override
     public void maintain() throws IOException {
         new Maintenance(this, ledger, trash).runIfDue();
     }

@@ -73,8 +73,7 @@ record Maintenance(IcebergTable table, HiveTable ledger, Trash trash) {
                 table.location() + "/metadata",
                 ledger.layout().staging())) {
             for (FileInfo file : table.store().list(directory)) {
-                if (file.name().matches("weir-" + version.head.table() + "-\\d{1,18}-.*")
-                        && file.modifiedMillis() < beforeMillis) {
+                if (isNamedBy(version.head, file.name()) && file.modifiedMillis() < beforeMillis) {
                     paths.add(directory + "/" + file.name());
                 }
             }
@@ -82,7 +81,11 @@ record Maintenance(IcebergTable table, HiveTable ledger, Trash trash) {
         return paths;
     }
 
-    private static long seenBy(String path) {
+    static boolean isNamedBy(Head head, String name) {
+        return name.matches("weir-" + head.table() + "-\\d{1,18}-.*");
+    }
+
+    static long seenBy(String path) {
         return FileNames.seenBy(IcebergFiles.baseName(path));
     }
 

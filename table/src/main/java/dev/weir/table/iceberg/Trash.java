@@ -56,6 +56,10 @@ record Trash(HiveTable ledger, Stores stores) {
 
     /** Deletes those whose time has come, and returns the others. */
     Set<String> empty() throws IOException {
+        return empty(GRACE);
+    }
+
+    Set<String> empty(Duration grace) throws IOException {
         Set<String> waiting = new HashSet<>();
         for (FileInfo list : ledger.store().list(directory())) {
             byte[] content =
@@ -64,7 +68,7 @@ record Trash(HiveTable ledger, Stores stores) {
                 continue;
             }
             List<String> paths = new String(content, UTF_8).lines().toList();
-            if (Long.parseLong(list.name().substring(0, list.name().indexOf('-'))) + GRACE.toMillis()
+            if (Long.parseLong(list.name().substring(0, list.name().indexOf('-'))) + grace.toMillis()
                     > ledger.environment().clock().millis()) {
                 waiting.addAll(paths);
                 continue;

@@ -4,6 +4,9 @@ import dev.weir.columnar.read.ParquetFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.parquet.io.InputFile;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +52,16 @@ public interface Store {
 
     /** The directory's children, by name; none if it does not exist. */
     List<FileInfo> list(String directory) throws IOException;
+
+    /** Every file under the directory, hidden ones too, by its path. */
+    default SortedMap<String, FileInfo> walk(String directory) throws IOException {
+        SortedMap<String, FileInfo> files = new TreeMap<>();
+        for (FileInfo child : list(directory)) {
+            String path = directory + "/" + child.name();
+            files.putAll(child.isDirectory() ? walk(path) : Map.of(path, child));
+        }
+        return files;
+    }
 
     /** The target appears whole, and may already be a copy of the source. Returns false if there is no source. */
     boolean move(String source, String target) throws IOException;

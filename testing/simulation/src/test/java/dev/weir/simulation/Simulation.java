@@ -2,6 +2,7 @@ package dev.weir.simulation;
 
 import dev.weir.base.WeirException;
 import dev.weir.columnar.type.StructType;
+import dev.weir.sync.purge.Purge;
 import dev.weir.sync.reconcile.Reconciler;
 import dev.weir.sync.reconcile.Timing;
 import dev.weir.table.Commit;
@@ -18,7 +19,6 @@ import dev.weir.table.history.Past;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Environment;
-import dev.weir.table.ledger.Snapshot;
 import dev.weir.table.ledger.TrimmedException;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
@@ -73,6 +73,7 @@ public final class Simulation {
     private final long end;
     private int foreignRows;
     private int queries;
+    private int purges;
     /** When the latest pass began that showed every partition. */
     private long shownMillis;
 
@@ -89,7 +90,7 @@ public final class Simulation {
     }
 
     /**
-     * @return how many rewrites committed, how many queries were judged, and how many entries fell into a gap
+     * @return how many rewrites committed, how many queries were judged, how many entries fell into a gap, and how many purges ended
      * @throws AssertionError naming the seed and the promise that was broken
      */
     public static int[] run(long seed) {
@@ -100,7 +101,9 @@ public final class Simulation {
         } catch (AssertionError e) {
             throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
         }
-        return new int[] {simulation.history.rewrites, simulation.queries, simulation.history.entriesInGaps};
+        return new int[] {
+            simulation.history.rewrites, simulation.queries, simulation.history.entriesInGaps, simulation.purges
+        };
     }
 
     private void storm() {
@@ -141,18 +144,37 @@ public final class Simulation {
                 });
             }
             process(Faults.GRACE, () -> new FormatOneWriter(open(Faults.UNBOUNDED), history)::commit);
+            if (random.nextBoolean()) {
+                process(10 * Faults.GRACE, () -> this::purge);
+            }
         }
         scheduler.run();
     }
 
-    /** With no regard to an entry's age, so that writers are often frozen across it. Now and then as a purge does. */
+    /** With no regard to an entry's age, so that writers are often frozen across it. */
     private void trim(HiveTable table) throws IOException {
-        Snapshot state = table.snapshot();
-        long limit = Reconciler.state(table).entriesNeededAfter();
-        if (state.head().trimsFrom() != 0 && state.version() <= limit && random.nextInt(4) == 0) {
-            table.ledger().trimmer().erase(state);
-        } else {
-            table.ledger().trimmer().trim(Math.min(limit, state.version()), Long.MAX_VALUE);
+        long limit = Math.min(table.head().version(), Reconciler.state(table).entriesNeededAfter());
+        table.ledger().trimmer().trim(limit, Long.MAX_VALUE);
+    }
+
+    private void purge() throws IOException {
+        Reconciler reconciler = reconciler();
+        Purge.Passes passes = (table, whole) -> {
+            while (!(whole ? reconciler.tryWholePass() : reconciler.tryPass(false))) {
+                scheduler.sleep(Faults.LEASE / 4);
+            }
+            if (!reconciler.state().stuck().isEmpty() || scheduler.millis() > end) {
+                throw new IOException("the operator gives up");
+            }
+            return reconciler.state();
+        };
+        try {
+            new Purge(warehouse(Faults.UNBOUNDED), passes, TIMING.grace(), false).run(NAME);
+            purges++;
+        } catch (WeirException e) {
+            History.check(
+                    e instanceof TrimmedException || e.getMessage().contains("rewritten more often"),
+                    () -> "P9: " + e.getMessage());
         }
     }
 

@@ -24,18 +24,21 @@ class SimulationTest {
         AtomicInteger rewrites = new AtomicInteger();
         AtomicInteger queries = new AtomicInteger();
         AtomicInteger inGaps = new AtomicInteger();
+        AtomicInteger purges = new AtomicInteger();
         forEachSeed(FIRST, SEEDS, seed -> {
             int[] counts = Simulation.run(seed);
             rewrites.addAndGet(counts[0]);
             queries.addAndGet(counts[1]);
             inGaps.addAndGet(counts[2]);
+            purges.addAndGet(counts[3]);
         });
-        System.out.println(
-                SEEDS + " seeds: " + rewrites + " rewrites, " + queries + " queries, " + inGaps + " entries in gaps");
+        System.out.println(SEEDS + " seeds: " + rewrites + " rewrites, " + queries + " queries, " + inGaps
+                + " entries in gaps, " + purges + " purges");
         assertThat(rewrites.get())
                 .as("a simulation in which nothing happens proves nothing")
                 .isGreaterThanOrEqualTo(SEEDS);
         assertThat(inGaps.get()).as("writers that were frozen across a trim").isGreaterThanOrEqualTo(SEEDS / 200);
+        assertThat(purges.get()).as("purges").isGreaterThanOrEqualTo(SEEDS / 500);
     }
 
     @Test
