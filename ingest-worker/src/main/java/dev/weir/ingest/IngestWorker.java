@@ -22,9 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +33,7 @@ public final class IngestWorker {
     /** Steps mostly decode, but also wait for the store. */
     private static final int STEP_THREADS = Math.max(12, Runtime.getRuntime().availableProcessors());
 
+    private static final int START_THREADS = 8;
     private static final int COMMIT_THREADS = 12;
     private static final Duration HOLD_UP = Duration.ofSeconds(5);
     private static final long LONGEST_REST_MILLIS = 1000;
@@ -45,6 +44,7 @@ public final class IngestWorker {
     private final Warehouse warehouse;
     private final WorkerSettings settings;
     private final SharedClients clients;
+    private final Crew starters;
     private final Crew steppers;
     private final Crew committers;
     private final ServiceLoop clock = new ServiceLoop("ingest", Intake.LONGEST_PAUSE);
@@ -52,7 +52,6 @@ public final class IngestWorker {
     /** Those that have not ended, removed ones too. */
     private final List<Turns> live = new ArrayList<>();
 
-    private final Map<TableName, IngestMetrics> refused = new LinkedHashMap<>();
     private volatile long alarmMillis = Turns.NEVER;
     private volatile @Nullable Error death;
     private boolean open;
@@ -61,6 +60,7 @@ public final class IngestWorker {
     public IngestWorker(Warehouse warehouse, WorkerSettings settings, List<TableFeed> feeds) {
         this.warehouse = warehouse;
         this.settings = settings;
+        this.starters = new Crew(settings.threads(), START_THREADS, HOLD_UP);
         this.steppers = new Crew(settings.threads(), STEP_THREADS, HOLD_UP);
         this.committers = new Crew(settings.threads(), COMMIT_THREADS, HOLD_UP);
         this.clients = SharedClients.of(
@@ -92,15 +92,15 @@ public final class IngestWorker {
         if (stopped || tables.containsKey(name)) {
             return;
         }
-        remove(name);
-        IngestMetrics metrics = newMetrics(name);
+        IngestMetrics metrics = new IngestMetrics(name, warehouse.environment().clock(), settings.meters());
         metrics.serve(feed.maxAge(), tables.size(), clients.watch()::isKafkaDown);
         // A table that shuffles waits in a consumer of its own.
         Executor threads = feed.shuffles() ? settings.threads() : steppers;
         Turns turns = new Turns(
                 name,
                 wake -> new TableWorker(() -> warehouse.table(name), feed, clients, metrics, wake),
-                work -> threads.execute(() -> runOrDie(work)),
+                watched(starters),
+                watched(threads),
                 this::alarm);
         tables.put(name, new Fed(turns, metrics));
         live.add(turns);
@@ -109,22 +109,11 @@ public final class IngestWorker {
 
     /** Has the table commit what it holds, and forgets it. */
     public synchronized void remove(TableName name) {
-        Optional.ofNullable(refused.remove(name)).ifPresent(IngestMetrics::close);
         Fed fed = tables.remove(name);
         if (fed != null) {
             fed.turns.stop();
             fed.metrics.close();
         }
-    }
-
-    /** Reports a table as stopped that cannot even be added. */
-    public synchronized void refuse(TableName name, String reason) {
-        remove(name);
-        refused.computeIfAbsent(name, this::newMetrics).setFailure(reason);
-    }
-
-    private IngestMetrics newMetrics(TableName name) {
-        return new IngestMetrics(name, warehouse.environment().clock(), settings.meters());
     }
 
     /**
@@ -161,8 +150,7 @@ public final class IngestWorker {
     /** Starts the steps that are due. */
     private synchronized Duration tick() {
         alarmMillis = Turns.NEVER;
-        steppers.relieve();
-        committers.relieve();
+        List.of(starters, steppers, committers).forEach(Crew::relieve);
         live.removeIf(Turns::hasEnded);
         long now = Turns.nowMillis();
         long next = now + LONGEST_REST_MILLIS;
@@ -184,14 +172,16 @@ public final class IngestWorker {
     }
 
     /** A table whose thread has died will never end. */
-    private void runOrDie(Runnable step) {
-        try {
-            step.run();
-        } catch (Error e) {
-            death = e;
-            clock.stop();
-            throw e;
-        }
+    private Executor watched(Executor threads) {
+        return step -> threads.execute(() -> {
+            try {
+                step.run();
+            } catch (Error e) {
+                death = e;
+                clock.stop();
+                throw e;
+            }
+        });
     }
 
     private synchronized @Nullable String problem() {
@@ -210,8 +200,6 @@ public final class IngestWorker {
     }
 
     public synchronized List<TableReport> reports() {
-        return Stream.concat(tables.values().stream().map(Fed::metrics), refused.values().stream())
-                .map(IngestMetrics::report)
-                .toList();
+        return tables.values().stream().map(fed -> fed.metrics.report()).toList();
     }
 }

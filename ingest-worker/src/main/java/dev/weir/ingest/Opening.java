@@ -53,11 +53,14 @@ final class Opening {
         Intake begun = new Intake(found, settings, metrics, wake, ready -> {});
         intake = begun;
         metrics.follow(table, begun);
-        found.requireTopics(settings.untilCaughtUp());
+        if (settings.untilCaughtUp()) {
+            found.requireTopics();
+        }
         // The id names the table in the group.
         table.id();
         begun.landing();
         goal = found.prepare();
+        found.warnOfMissingTopics(goal);
         if (goal.isEmpty() && feed.startFrom().equals(StartFrom.LATEST)) {
             // All that a topic will hold when it appears is later than now.
             found = new Positions(table, feed.with(StartFrom.EARLIEST, feed.maxDeadLetterShare()), settings.kafka());

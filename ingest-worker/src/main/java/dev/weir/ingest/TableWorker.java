@@ -71,6 +71,10 @@ public final class TableWorker implements AutoCloseable {
         return metrics.report();
     }
 
+    boolean isStarting() {
+        return state == State.STARTING;
+    }
+
     public boolean hasEnded() {
         return state == State.ENDED;
     }

@@ -17,6 +17,7 @@ final class Turns {
 
     final TableWorker worker;
     private final String name;
+    private final Executor starters;
     private final Executor threads;
     private final LongConsumer alarm;
     private boolean running;
@@ -28,10 +29,17 @@ final class Turns {
 
     /**
      * @param worker is given what wakes it
+     * @param starters for its start, so that many new tables do not delay those that run
      * @param alarm told by when {@link #tick} is wanted
      */
-    Turns(TableName table, Function<Runnable, TableWorker> worker, Executor threads, LongConsumer alarm) {
+    Turns(
+            TableName table,
+            Function<Runnable, TableWorker> worker,
+            Executor starters,
+            Executor threads,
+            LongConsumer alarm) {
         this.name = table.toString();
+        this.starters = starters;
         this.threads = threads;
         this.alarm = alarm;
         this.worker = worker.apply(this::wake);
@@ -70,7 +78,7 @@ final class Turns {
         if (begun && !running && !ended) {
             running = true;
             dueMillis = NEVER;
-            Task.start(threads, "decode-" + name, this::step);
+            Task.start(worker.isStarting() ? starters : threads, "decode-" + name, this::step);
         }
     }
 

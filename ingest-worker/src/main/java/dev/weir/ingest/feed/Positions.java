@@ -89,13 +89,18 @@ public record Positions(Table table, TableFeed feed, KafkaAccess kafka) {
         }
     }
 
-    /** @param now whether a missing topic is an error, or is waited for */
-    public void requireTopics(boolean now) {
+    /** For a job, which does not wait for a topic. */
+    public void requireTopics() {
         for (String topic : feed.topics()) {
             if (kafka.topicId(topic) == null) {
-                if (now) {
-                    throw new WeirException("there is no topic " + topic + "; create it, or correct the table's topic");
-                }
+                throw new WeirException("there is no topic " + topic + "; create it, or correct the table's topic");
+            }
+        }
+    }
+
+    public void warnOfMissingTopics(List<LogRange> found) {
+        for (String topic : feed.topics()) {
+            if (found.stream().noneMatch(range -> range.partition().topic().equals(topic))) {
                 LoggerFactory.getLogger(Positions.class)
                         .warn("{}: there is no topic {} yet; waiting for it", table, topic);
             }

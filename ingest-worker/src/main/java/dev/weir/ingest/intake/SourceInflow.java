@@ -45,8 +45,12 @@ public final class SourceInflow implements Inflow {
     /** The topics' partitions and ids at the last seek. */
     private Map<TopicPartition, String> known = Map.of();
 
-    private Map<String, Map<TopicPartition, String>> seen = Map.of();
+    private Map<String, Map<TopicPartition, String>> seen;
     private boolean stale = true;
+    /** Spares the first seek its questions to Kafka, unless the ledger has moved on. */
+    private List<LogRange> prepared = List.of();
+
+    private long preparedVersion;
 
     private SourceInflow(
             Positions positions, SharedClients clients, Intake intake, @Nullable Map<TopicPartition, Long> goal) {
@@ -58,13 +62,14 @@ public final class SourceInflow implements Inflow {
         this.watch = clients.watch();
         this.interest = new TopicWatch.Interest(
                 positions.feed().topics(), positions.feed().subscription(), intake.wake);
+        this.seen = watch.seen();
         watch.add(interest);
     }
 
     /**
      * Reads this worker's share. Workers share a table only if they name the same topics for it.
      *
-     * @param goal what to catch up with, unless it is a service
+     * @param goal what the topics hold, just {@linkplain Positions#prepare prepared}; a job catches up with it
      */
     public static Inflow join(
             Positions positions, SharedClients clients, Intake intake, Seat seat, List<LogRange> goal) {
@@ -76,6 +81,9 @@ public final class SourceInflow implements Inflow {
                 intake,
                 settings.untilCaughtUp() ? goal.stream().collect(toMap(LogRange::partition, LogRange::end)) : null);
         inflow.seat = seat;
+        inflow.prepared = goal;
+        inflow.known = ids(goal);
+        inflow.preparedVersion = positions.table().lastSeen().version();
         inflow.lagTools = new GroupOffsets(
                 settings.kafka(),
                 ConsumerDefaults.group(settings.kafka().properties(), positions.table(), settings.tables()));
@@ -110,7 +118,10 @@ public final class SourceInflow implements Inflow {
         }
         if (watch.seen() != seen) {
             seen = watch.seen();
-            stale |= !interest.in(seen).equals(known);
+            if (!interest.in(seen).equals(known)) {
+                stale = true;
+                prepared = List.of();
+            }
         }
     }
 
@@ -123,9 +134,13 @@ public final class SourceInflow implements Inflow {
     @Override
     public void seek(Landing landing) throws IOException {
         Share mine = requireNonNull(share);
-        List<LogRange> ranges = positions.prepare();
+        List<LogRange> ranges = prepared;
+        prepared = List.of();
+        if (ranges.isEmpty() || positions.table().head().version() != preparedVersion) {
+            ranges = positions.prepare();
+        }
         Head head = positions.table().lastSeen();
-        known = ranges.stream().collect(toMap(LogRange::partition, LogRange::topicId));
+        known = ids(ranges);
         for (Cursor cursor : List.copyOf(cursors.values())) {
             if (!known.containsKey(cursor.range.partition())) {
                 cursor.setAtEnd(true);
@@ -152,6 +167,10 @@ public final class SourceInflow implements Inflow {
                 inbox.open(range, Positions.resumeAt(source), goalOf(partition));
             }
         }
+    }
+
+    private static Map<TopicPartition, String> ids(List<LogRange> ranges) {
+        return ranges.stream().collect(toMap(LogRange::partition, LogRange::topicId));
     }
 
     @Override
