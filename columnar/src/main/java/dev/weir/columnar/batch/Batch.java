@@ -1,5 +1,10 @@
 package dev.weir.columnar.batch;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 import dev.weir.columnar.type.StructType;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -25,6 +30,7 @@ public final class Batch {
     public int size;
 
     private final Vector[] nested;
+    private final @Nullable ByteHeap otherHeap;
 
     public Batch(StructType columns) {
         this(columns, capacityFor(columns));
@@ -50,6 +56,11 @@ public final class Batch {
     }
 
     private Batch(StructType columns, Vector[] vectors, ByteHeap heap, int capacity) {
+        this(columns, vectors, heap, null, capacity);
+    }
+
+    private Batch(StructType columns, Vector[] vectors, ByteHeap heap, @Nullable ByteHeap otherHeap, int capacity) {
+        this.otherHeap = otherHeap;
         this.columns = columns;
         this.vectors = vectors;
         this.nested =
@@ -60,18 +71,44 @@ public final class Batch {
 
     /** A view of some columns, chosen by name. It shares vectors and heap with this batch, but not its size. */
     public Batch select(StructType subset) {
-        Vector[] chosen = new Vector[subset.size()];
-        for (int i = 0; i < chosen.length; i++) {
-            chosen[i] = vectors[columns.indexOf(subset.field(i).name())];
-        }
-        Batch view = new Batch(subset, chosen, heap, capacity);
+        Vector[] chosen = pick(subset, byName());
+        Batch view = new Batch(subset, chosen, heap, otherHeap, capacity);
         view.size = size;
         return view;
     }
 
+    /** A view to read, of columns that come from the other batch if it has them, and else from this one. */
+    public Batch beside(Batch other, StructType all) {
+        Map<String, Vector> both = byName();
+        both.putAll(other.byName());
+        Vector[] chosen = pick(all, both);
+        Batch view = new Batch(all, chosen, heap, other.heap, capacity);
+        view.size = size;
+        return view;
+    }
+
+    private Map<String, Vector> byName() {
+        Map<String, Vector> byName = new HashMap<>();
+        for (int i = 0; i < vectors.length; i++) {
+            byName.put(columns.field(i).name(), vectors[i]);
+        }
+        return byName;
+    }
+
+    private static Vector[] pick(StructType columns, Map<String, Vector> byName) {
+        Vector[] chosen = new Vector[columns.size()];
+        Arrays.setAll(chosen, i -> requireNonNull(byName.get(columns.field(i).name())));
+        return chosen;
+    }
+
+    /** At least the bytes of all its strings. */
+    public long heapBytes() {
+        return heap.size + (otherHeap == null ? 0L : otherHeap.size);
+    }
+
     /** A view of the same columns under other names. */
     public Batch renamed(StructType names) {
-        Batch view = new Batch(names, vectors, heap, capacity);
+        Batch view = new Batch(names, vectors, heap, otherHeap, capacity);
         view.size = size;
         return view;
     }

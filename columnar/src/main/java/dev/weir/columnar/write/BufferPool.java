@@ -49,12 +49,12 @@ public final class BufferPool implements Closeable {
     }
 
     /**
-     * Runs appends of this batch's rows, and encodes them on several cores if some are free. They may append to each buffer once, and
+     * Runs appends of this many of the batch's rows, and encodes them on several cores if some are free. They may append to each buffer once, and
      * must leave the batch and their selections as they are.
      */
     @SuppressWarnings("Finally") // rows that a buffer has taken must be in it, whatever follows
-    public void spread(Batch batch, Task.Work appends) throws IOException {
-        if (budget.cores().free() == 0 || (long) batch.size * schema.leaves().size() < MIN_SPREAD_VALUES) {
+    public void spread(Batch batch, int rowCount, Task.Work appends) throws IOException {
+        if (budget.cores().free() == 0 || (long) rowCount * schema.leaves().size() < MIN_SPREAD_VALUES) {
             appends.run();
             return;
         }

@@ -16,7 +16,7 @@ final class RowSizes {
 
     /** How many of the rows certainly fit. */
     static int fitting(Batch batch, int[] rows, int from, int to, int leaves, long room) {
-        if (((long) (to - from) * leaves + batch.nestedElements()) * ENTRY_BYTES + batch.heap.size <= room) {
+        if (((long) (to - from) * leaves + batch.nestedElements()) * ENTRY_BYTES + batch.heapBytes() <= room) {
             return to - from;
         }
         long left = room;

@@ -1,5 +1,6 @@
 package dev.weir.formats.schema;
 
+import java.util.ArrayList;
 import dev.weir.columnar.type.Field;
 import dev.weir.formats.FieldRules;
 import java.util.Collection;
@@ -8,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,17 +70,28 @@ public record FieldScope(FieldRules rules, String prefix) {
         return renamed != null ? renamed : ColumnNames.legal(fieldName);
     }
 
-    /** The field that feeds a column of this struct. For a declared column, that is the one which the rules name for it. */
+    /** The field that feeds a column of this struct, as the rules spell it. Of several, one that they choose. */
     public String fieldOf(Field column) {
+        List<String> fields = new ArrayList<>(named(rules.rename().keySet(), column.name()));
         if (!ColumnMatcher.isDeclared(column)) {
-            return ColumnMatcher.spelling(column);
+            fields.add(ColumnMatcher.spelling(column));
+        } else if (fields.isEmpty()) {
+            for (String name : List.of(column.name(), column.source())) {
+                fields.addAll(named(rules.exclude(), name));
+                fields.addAll(named(rules.include(), name));
+            }
         }
-        return Stream.of(rules.rename().keySet(), rules.exclude(), rules.include())
-                .flatMap(paths -> below(paths).stream())
+        return fields.isEmpty()
+                ? column.source()
+                : fields.stream().filter(this::isChosen).findFirst().orElse(fields.get(0));
+    }
+
+    /** This struct's fields on these paths whose column has the name. */
+    private List<String> named(Collection<String> paths, String column) {
+        return below(paths).stream()
                 .map(path -> path.split("\\.", -1)[0])
-                .filter(field -> columnName(field).equals(column.name()))
-                .findFirst()
-                .orElse(column.source());
+                .filter(field -> columnName(field).equals(column))
+                .toList();
     }
 
     /** The excluded paths inside this struct, from here on. */

@@ -36,9 +36,9 @@ final class BufferedOffsets implements PartitionBuffers.Owner<Offsets> {
     }
 
     /** The batch whose rows are appended next. */
-    void expect(RowBatch batch, long nowMillis) {
-        cursors = batch.cursors;
-        offsets = batch.offsets;
+    void expect(Rows batch, long nowMillis) {
+        cursors = batch.cursors();
+        offsets = batch.records().offsets;
         if (today != TimeUnit.MILLISECONDS.toDays(nowMillis)) {
             today = TimeUnit.MILLISECONDS.toDays(nowMillis);
             seenToday.clear();

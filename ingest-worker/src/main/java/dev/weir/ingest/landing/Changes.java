@@ -11,7 +11,6 @@ import dev.weir.formats.BadRecordException.Kind;
 import dev.weir.ingest.keyed.ChangeFormat;
 import dev.weir.ingest.keyed.PartitionCheck;
 import dev.weir.ingest.landing.RowMaker.Failure;
-import dev.weir.ingest.landing.RowMaker.Selection;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.ChangeTable.Operation;
 import java.util.LinkedHashMap;
@@ -142,10 +141,7 @@ final class Changes {
         }
     }
 
-    /** @param targets for each of {@code all}, its row in {@code out} */
-    void copy(StructType stored, Vector[] values, Selection all, int[] targets, Batch out) {
-        int[] ofKeyed = targetsOf(keyed, all, targets);
-        int[] ofUpserts = targetsOf(upserts, all, targets);
+    void copy(StructType stored, Vector[] values, Selection all, Batch out) {
         for (Field column : stored.fields()) {
             String name = column.name();
             Vector from = values[formulas.slotOf(name)];
@@ -154,20 +150,20 @@ final class Changes {
                 continue;
             }
             if (ChangeTable.COLUMNS.has(name)) {
-                RowMaker.copy(column, from, all, targets, out);
+                RowMaker.copy(column, from, all, out);
             } else if (format.key().contains(name)) {
-                RowMaker.copy(column, from, keyed, ofKeyed, out);
+                RowMaker.copy(column, from, keyed, out);
             } else {
-                RowMaker.copy(column, from, upserts, ofUpserts, out);
+                RowMaker.copy(column, from, upserts, out);
             }
         }
-        for (int row : targetsOf(unmatched, all, targets)) {
-            JavaValues.set(vector(out, ChangeTable.OPERATION), row, Operation.DELETE.name());
+        for (int i = 0; i < unmatched.count; i++) {
+            JavaValues.set(vector(out, ChangeTable.OPERATION), unmatched.rows[i], Operation.DELETE.name());
         }
         for (int i = 0; i < upserts.count; i++) {
             Set<?> unchanged = unchanged(values, upserts.rows[i]);
             if (!unchanged.isEmpty()) {
-                markUnchanged(stored, unchanged, out, ofUpserts[i]);
+                markUnchanged(stored, unchanged, out, upserts.rows[i]);
             }
         }
     }
@@ -183,17 +179,6 @@ final class Changes {
         if (!columns.isEmpty()) {
             JavaValues.set(vector(out, ChangeTable.UNCHANGED), row, columns);
         }
-    }
-
-    private static int[] targetsOf(Selection some, Selection all, int[] targets) {
-        int[] theirs = new int[some.count];
-        for (int i = 0, at = 0; i < some.count; i++) {
-            while (all.rows[at] != some.rows[i]) {
-                at++;
-            }
-            theirs[i] = targets[at];
-        }
-        return theirs;
     }
 
     private static Vector vector(Batch batch, String name) {

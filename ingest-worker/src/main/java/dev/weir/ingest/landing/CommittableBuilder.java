@@ -60,7 +60,7 @@ final class CommittableBuilder {
         since(nowMillis);
     }
 
-    void filtered(Cursor[] cursors, long[] offsets, RowMaker.Selection records, long nowMillis) {
+    void filtered(Cursor[] cursors, long[] offsets, Selection records, long nowMillis) {
         filtered += records.count;
         rowless.add(cursors, offsets, records.rows, 0, records.count);
         since(nowMillis);

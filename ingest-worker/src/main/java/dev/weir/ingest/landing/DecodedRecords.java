@@ -6,7 +6,8 @@ import dev.weir.formats.Conventions;
 import dev.weir.formats.Payload;
 import dev.weir.formats.RecordDecoder;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Records, each with its values in the same row of a batch. */
@@ -15,21 +16,13 @@ final class DecodedRecords {
     /** -1 where the row is empty, since its record is a tombstone or a bad one. */
     final long[] offsets;
 
-    /** Untyped, since a cast would fetch each record from memory as it is copied. */
-    private final Object[] records;
-
+    private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
     private final RecordDecoder decoder;
     private final Conventions conventions;
-
-    /** For rows that are only ever filled some other way. */
-    DecodedRecords(Batch batch) {
-        this(batch, (payload, row) -> false, Conventions.bySample());
-    }
 
     DecodedRecords(Batch batch, RecordDecoder decoder, Conventions conventions) {
         this.batch = batch;
         this.offsets = new long[batch.capacity];
-        this.records = new Object[batch.capacity];
         this.decoder = decoder;
         this.conventions = conventions;
     }
@@ -52,27 +45,17 @@ final class DecodedRecords {
         return decoded;
     }
 
-    @SuppressWarnings("unchecked")
     ConsumerRecord<ByteBuffer, ByteBuffer> record(int row) {
-        return (ConsumerRecord<ByteBuffer, ByteBuffer>) records[row];
+        return records.get(row);
     }
 
     void addRow(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
-        records[batch.size] = record;
+        records.add(record);
         offsets[batch.size++] = offset;
     }
 
-    /** For rows that have been filled from these. */
-    void addRows(DecodedRecords source, RowMaker.Selection rows) {
-        for (int i = 0; i < rows.count; i++) {
-            records[batch.size + i] = source.records[rows.rows[i]];
-            offsets[batch.size + i] = source.offsets[rows.rows[i]];
-        }
-        batch.size += rows.count;
-    }
-
     void clear() {
-        Arrays.fill(records, 0, batch.size, null);
+        records.clear();
         batch.clear();
     }
 }

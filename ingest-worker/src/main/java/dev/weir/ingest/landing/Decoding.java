@@ -52,7 +52,7 @@ final class Decoding {
     }
 
     DecodedRecords into(Batch batch) {
-        return new DecodedRecords(batch, format.decoder(batch.select(columns), conventions), conventions);
+        return new DecodedRecords(batch, format.decoder(batch, conventions), conventions);
     }
 
     boolean canShare() {

@@ -181,10 +181,6 @@ final class Formulas {
         return pointless;
     }
 
-    boolean exist() {
-        return !shaping.formulas().isEmpty();
-    }
-
     Set<String> fieldsOf(int slot) {
         return dependsOn.get(slot);
     }

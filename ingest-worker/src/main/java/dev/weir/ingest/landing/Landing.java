@@ -1,5 +1,8 @@
 package dev.weir.ingest.landing;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.Limits;
@@ -208,7 +211,6 @@ public final class Landing implements Closeable {
             batchFilledMillis = nowMillis;
             if (rows != null) {
                 rows = shaper.rows(rows.definition, batchRows, outcomes);
-                buffered.forget();
             }
         }
     }
@@ -249,17 +251,13 @@ public final class Landing implements Closeable {
 
     /** Takes the next records as they were decoded for all tables, and stops on the last. Returns false if it can take none. */
     private boolean borrow(SharedRecords shared, Fetched fetched) throws IOException {
-        RowBatch batch = rows;
-        int taken = batch == null ? 0 : batch.borrow(shared, fetched.done, fetched.cursor);
-        if (batch == null || taken == 0) {
+        int taken = rows == null ? 0 : rows.borrow(shared, fetched.done, fetched.cursor);
+        if (taken == 0) {
             return false;
         }
         fetched.done += taken - 1;
         fetched.cursor.next += taken;
         sampled = Math.max(0, sampled - taken);
-        if (batch.isFull()) {
-            route();
-        }
         return true;
     }
 
@@ -297,9 +295,6 @@ public final class Landing implements Closeable {
                 rows.giveBack();
             }
             fetched.shared.release();
-            if (rows != null && rows.isFull()) {
-                route();
-            }
         }
         Cursor cursor = fetched.cursor;
         if (fetched.nextOffset > cursor.next) {
@@ -385,39 +380,42 @@ public final class Landing implements Closeable {
 
     /** Moves the decoded rows into their partitions' buffers. */
     private void route() throws IOException {
-        if (rows != null && buffers != null) {
+        if (rows != null) {
             rows.shape();
-            if (filters) {
-                rows.noteReceived(nowMillis);
-            }
-            buffered.expect(rows, nowMillis);
-            append(rows, buffers);
-            rows.advanceEventTimes(nowMillis);
-            rows.clear();
-            buffers.relieve(buffered.bytes(buffers.size()) > budget.bytes() / 4);
         }
+        relieve();
         failures.check(false);
     }
 
-    private void append(RowBatch batch, PartitionBuffers<Offsets> files) throws IOException {
-        files.spread(batch.data(), () -> {
+    private void relieve() throws IOException {
+        if (buffers != null) {
+            buffers.relieve(buffered.bytes(buffers.size()) > budget.bytes() / 4);
+        }
+    }
+
+    private void append(Rows batch, PartitionBuffers<Offsets> files) throws IOException {
+        Batch data = batch.data();
+        buffered.expect(batch, nowMillis);
+        files.spread(data, batch.selection().count, () -> {
             for (Partitioner.Group group : batch.groups()) {
                 String refusal = group.refusal() != null
                         ? group.refusal()
                         : table.spellings().claim(group.partition());
                 for (int i = group.from(); refusal != null && i < group.to(); i++) {
-                    reject(
-                            batch.cursors[group.rows()[i]],
-                            batch.record(group.rows()[i]),
-                            BadRecordException.Kind.PARTITION,
-                            refusal);
+                    int row = group.rows()[i];
+                    reject(batch.cursors()[row], batch.records().record(row), BadRecordException.Kind.PARTITION, refusal);
                 }
                 if (refusal == null) {
-                    files.append(group.partition(), batch.data(), group.rows(), group.from(), group.to(), nowMillis);
+                    files.append(group.partition(), data, group.rows(), group.from(), group.to(), nowMillis);
                     failures.landed(group.to() - group.from());
                 }
             }
         });
+        buffered.forget();
+        batch.advanceEventTimes(nowMillis);
+        if (filters) {
+            batch.noteReceived(nowMillis);
+        }
     }
 
     private void reject(
@@ -435,7 +433,13 @@ public final class Landing implements Closeable {
 
     private final class Outcomes implements RowMaker.Outcomes {
         @Override
-        public void filtered(Cursor[] cursors, long[] offsets, RowMaker.Selection records) {
+        public void rows(Rows batch) throws IOException {
+            append(batch, requireNonNull(buffers));
+            relieve();
+        }
+
+        @Override
+        public void filtered(Cursor[] cursors, long[] offsets, Selection records) {
             pending.filtered(cursors, offsets, records, nowMillis);
             failures.passed(records.count);
         }

@@ -25,6 +25,7 @@ public final class PartitionFinder {
 
     private final Shaper shaper;
     private @Nullable RowBatch row;
+    private @Nullable String found;
     private long definedAt = -1;
     private long restUntilMillis;
 
@@ -56,32 +57,33 @@ public final class PartitionFinder {
             return null;
         } catch (BadRecordException | WeirException e) {
             return null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
     private void adopt(@Nullable TableDefinition definition) {
-        row = definition == null ? null : shaper.rows(definition, 1, RowMaker.Outcomes.IGNORED, true);
+        row = definition == null ? null : shaper.rows(definition, 1, rows -> found = rows.groups().get(0).partition(), true);
     }
 
     /** Null if the record needs more columns. */
     private @Nullable String decode(ConsumerRecord<ByteBuffer, ByteBuffer> record, Payload payload)
-            throws BadRecordException {
+            throws BadRecordException, IOException {
         RowBatch batch = row;
         if (batch == null) {
             return null;
         }
-        batch.clear();
-        if (!batch.add(UNTRACKED, record, payload)) {
-            return null;
-        }
+        found = null;
         try {
+            if (!batch.add(UNTRACKED, record, payload)) {
+                return null;
+            }
+        } finally {
             batch.shape();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
-        if (batch.size() == 0) {
+        if (found == null) {
             throw new BadRecordException(BadRecordException.Kind.EXPRESSION, "a partition's expression fails");
         }
-        return batch.groups().get(0).partition();
+        return found;
     }
 }

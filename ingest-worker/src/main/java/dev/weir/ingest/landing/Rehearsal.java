@@ -1,5 +1,6 @@
 package dev.weir.ingest.landing;
 
+import java.util.BitSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -89,36 +90,34 @@ public final class Rehearsal implements RowMaker.Outcomes {
                 fail(shaper.reason(e));
             }
             if (rows != null && (rows.isFull() || rows.isOverfull())) {
-                look(rows);
+                rows.shape();
             }
         }
         if (rows != null) {
-            look(rows);
+            rows.shape();
         }
     }
 
-    private void look(RowBatch rows) throws IOException {
-        rows.shape();
-        boolean[] refused = new boolean[rows.size()];
+    @Override
+    public void rows(Rows rows) {
+        BitSet refused = new BitSet();
         for (Partitioner.Group group : rows.groups()) {
             for (int i = group.from(); group.refusal() != null && i < group.to(); i++) {
-                refused[group.rows()[i]] = true;
+                refused.set(group.rows()[i]);
                 fail(group.refusal());
             }
         }
-        Batch all = rows.rows();
-        int operation = ChangeTable.is(rows.definition) ? all.columns.indexOf(ChangeTable.OPERATION) : -1;
+        Batch all = rows.batch().select(rows.definition().columns());
+        int operation = ChangeTable.is(rows.definition()) ? all.columns.indexOf(ChangeTable.OPERATION) : -1;
         Batch visible = operation < 0 ? all : all.select(ChangeTable.rowColumns(all.columns));
-        for (int row = 0; row < all.size && shown.size() < SHOWN; row++) {
-            if (!refused[row]
+        for (int i = 0; i < rows.selection().count && shown.size() < SHOWN; i++) {
+            int row = rows.selection().rows[i];
+            if (!refused.get(row)
                     && (operation < 0
-                            || ChangeTable.Operation.UPSERT
-                                    .name()
-                                    .equals(JavaValues.get(all.vectors[operation], row)))) {
+                            || ChangeTable.Operation.UPSERT.name().equals(JavaValues.get(all.vectors[operation], row)))) {
                 shown.add(json(JavaValues.row(visible, row), visible.columns));
             }
         }
-        rows.clear();
     }
 
     private static JsonNode json(@Nullable Object value, DataType type) {
@@ -159,7 +158,7 @@ public final class Rehearsal implements RowMaker.Outcomes {
     }
 
     @Override
-    public void filtered(Cursor[] cursors, long[] offsets, RowMaker.Selection records) {
+    public void filtered(Cursor[] cursors, long[] offsets, Selection records) {
         filtered += records.count;
     }
 

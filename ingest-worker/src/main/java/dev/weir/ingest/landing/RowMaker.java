@@ -1,5 +1,8 @@
 package dev.weir.ingest.landing;
 
+import java.util.HashSet;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.partition.Partitioner;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.batch.Vector;
@@ -8,21 +11,19 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException.Kind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.IntPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table's rows of decoded records: it filters, computes, and copies what is stored. It never changes the records. */
+/** Makes a table's rows of decoded records: it filters and computes, and copies only what it cannot use as it is. It never changes the records. */
 final class RowMaker {
-    /** What becomes of the records that give no row, or not the one that they hold. */
+    /** What becomes of the records. */
     interface Outcomes {
-        Outcomes IGNORED = new Outcomes() {};
+        void rows(Rows rows) throws IOException;
 
         /** The selection's records have no row. The arrays are by the selection's values. */
         default void filtered(Cursor[] cursors, long[] offsets, Selection records) {}
@@ -41,85 +42,107 @@ final class RowMaker {
         }
     }
 
-    /** Rows of a batch, ascending. */
-    static final class Selection {
-        int[] rows = {};
-        int count;
+    /** Of the last batch of records, which is most often the next one too. */
+    private record Views(Batch source, Batch records, Batch rows, Batch data) {}
 
-        void clear(int capacity) {
-            rows = rows.length < capacity ? new int[capacity] : rows;
-            count = 0;
-        }
-
-        void set(int[] others, int size) {
-            clear(size);
-            System.arraycopy(others, 0, rows, 0, size);
-            count = size;
-        }
-
-        void retain(IntPredicate wanted) {
-            int kept = 0;
-            for (int i = 0; i < count; i++) {
-                rows[kept] = rows[i];
-                kept += wanted.test(rows[i]) ? 1 : 0;
-            }
-            count = kept;
-        }
-    }
-
+    private final TableDefinition definition;
     private final Formulas formulas;
     private final List<Formulas.Step> steps;
     private final StructType ofRecords;
-    /** What is copied, each from the slot of its name. */
-    private final StructType stored;
+    private final Set<String> fromKafka;
+    /** The table's columns, and whatever else its partitions read. */
+    private final StructType columns;
+    /** Those that are not simply the records'. */
+    private final StructType made;
+    /** What is copied into them, each from the slot of its name. */
+    private final StructType copied;
 
     private final @Nullable Changes changes;
     private final Outcomes outcomes;
+    private final Partitioner partitioner;
     private final Vector[] values;
-    private final Selection kept = new Selection();
     private final Selection dropped = new Selection();
     private final SortedMap<Integer, Failure> failures = new TreeMap<>();
-    private int[] targets = {};
     private @Nullable Batch kafka;
+    private Batch out;
+    private @Nullable Views views;
 
     /**
      * @param steps those of the formulas that are evaluated
      * @param stored the part of the record's columns that the table takes
+     * @param fromKafka the columns that are filled from a record's envelope
      */
     RowMaker(
+            TableDefinition definition,
             Formulas formulas,
             List<Formulas.Step> steps,
             StructType ofRecords,
             StructType stored,
+            Set<String> fromKafka,
             @Nullable Changes changes,
             Outcomes outcomes) {
+        this.definition = definition;
         this.formulas = formulas;
         this.steps = steps;
         this.ofRecords = ofRecords;
+        this.fromKafka = fromKafka;
         this.changes = changes;
         this.outcomes = outcomes;
+        this.partitioner = new Partitioner(definition);
         this.values = new Vector[formulas.slotCount()];
         StructType all = stored.without(Set.copyOf(formulas.kafka.names()));
+        Set<String> asTheyAre = new HashSet<>();
+        if (changes == null) {
+            Set<Field> whole = new HashSet<>(ofRecords.fields());
+            whole.retainAll(new HashSet<>(definition.columns().fields()));
+            all.fields().stream().filter(whole::contains).forEach(column -> asTheyAre.add(column.name()));
+        }
+        all = all.without(asTheyAre);
         for (Formulas.Step step : steps) {
             Field result = formulas.fieldAt(step.slot());
             if (formulas.columns.stream().anyMatch(column -> column.name().equals(result.name()))) {
                 all = all.with(result);
             }
         }
-        this.stored = all;
+        this.copied = all;
+        this.columns = fromKafka.contains(KafkaColumns.TIMESTAMP.name())
+                ? definition.columns().with(KafkaColumns.TIMESTAMP)
+                : definition.columns();
+        this.made = columns.without(asTheyAre);
+        this.out = new Batch(made, 0);
     }
 
-    /** Whether the table's columns are not simply those of its records. */
-    boolean hasSteps() {
-        return formulas.exist();
+    /** Tells the outcome of each selected record, and empties the selection. */
+    void make(DecodedRecords source, Cursor[] cursors, Selection kept) throws IOException {
+        if (kept.count == 0) {
+            return;
+        }
+        Views view = viewsOf(source.batch);
+        load(source, view.records, kept);
+        evaluate(source, cursors, kept);
+        fill(source, kept);
+        if (kept.count > 0) {
+            List<Partitioner.Group> groups = partitioner.split(view.rows, kept.rows, kept.count);
+            outcomes.rows(new Rows(definition, view.rows, view.data, kept, groups, source, cursors));
+        }
+        kept.count = 0;
     }
 
-    /** Fills the rows after the last of {@code out}, and leaves its size. Returns the records that they are of. */
-    Selection make(DecodedRecords source, Cursor[] cursors, int[] selection, int count, Batch out) throws IOException {
-        kept.set(selection, count);
-        dropped.clear(count);
+    @SuppressWarnings("ReferenceEquality")
+    private Views viewsOf(Batch source) {
+        if (views == null || views.source != source) {
+            out = out.capacity < source.capacity ? new Batch(made, source.capacity) : out;
+            Batch rows = source.beside(out, columns);
+            views = new Views(source, source.select(ofRecords), rows, rows.select(definition.dataColumns()));
+        }
+        views.rows.size = source.size;
+        views.data.size = source.size;
+        return views;
+    }
+
+    private void evaluate(DecodedRecords source, Cursor[] cursors, Selection kept) throws IOException {
+        dropped.clear(steps.isEmpty() ? 0 : kept.count);
         failures.clear();
-        load(source);
         if (changes != null) {
             changes.evaluate(steps, values, source.batch.size, kept, failures);
             outcomes.unmatched(changes.unmatched());
@@ -137,24 +160,31 @@ final class RowMaker {
         for (Map.Entry<Integer, Failure> failure : failures.entrySet()) {
             outcomes.failed(cursors[failure.getKey()], source.record(failure.getKey()), failure.getValue());
         }
-        targets = targets.length < kept.count ? new int[kept.rows.length] : targets;
-        for (int i = 0; i < kept.count; i++) {
-            targets[i] = out.size + i;
-        }
-        if (changes != null) {
-            changes.copy(stored, values, kept, targets, out);
-        } else {
-            for (Field column : stored.fields()) {
-                copy(column, values[formulas.slotOf(column.name())], kept, targets, out);
-            }
-        }
-        // They are another table's to reuse.
-        Arrays.fill(values, null);
-        return kept;
     }
 
-    private void load(DecodedRecords source) {
-        System.arraycopy(source.batch.select(ofRecords).vectors, 0, values, 0, ofRecords.size());
+    private void fill(DecodedRecords source, Selection kept) {
+        out.clear();
+        out.size = source.batch.size;
+        if (changes != null) {
+            changes.copy(copied, values, kept, out);
+        } else {
+            copied.fields().forEach(column -> copy(column, values[formulas.slotOf(column.name())], kept, out));
+        }
+        fillFromKafka(out, fromKafka, source, kept);
+    }
+
+    private static void fillFromKafka(Batch batch, Set<String> names, DecodedRecords source, Selection rows) {
+        if (names.isEmpty()) {
+            return;
+        }
+        KafkaColumns envelope = new KafkaColumns(batch, names);
+        for (int i = 0; i < rows.count; i++) {
+            envelope.fill(source.record(rows.rows[i]), rows.rows[i]);
+        }
+    }
+
+    private void load(DecodedRecords source, Batch records, Selection kept) {
+        System.arraycopy(records.vectors, 0, values, 0, ofRecords.size());
         if (formulas.kafka.size() == 0) {
             return;
         }
@@ -163,10 +193,7 @@ final class RowMaker {
         }
         kafka.clear();
         kafka.size = source.batch.size;
-        KafkaColumns envelope = new KafkaColumns(kafka, Set.copyOf(formulas.kafka.names()));
-        for (int i = 0; i < kept.count; i++) {
-            envelope.fill(source.record(kept.rows[i]), kept.rows[i]);
-        }
+        fillFromKafka(kafka, Set.copyOf(formulas.kafka.names()), source, kept);
         System.arraycopy(kafka.vectors, 0, values, ofRecords.size(), kafka.vectors.length);
     }
 
@@ -198,8 +225,8 @@ final class RowMaker {
         dropped.count = others;
     }
 
-    static void copy(Field column, Vector from, Selection rows, int[] targets, Batch out) {
-        Gather.copy(
-                column.type(), from, rows.rows, out.vectors[out.columns.indexOf(column.name())], targets, rows.count);
+    static void copy(Field column, Vector from, Selection rows, Batch out) {
+        Vector to = out.vectors[out.columns.indexOf(column.name())];
+        Gather.copy(column.type(), from, rows.rows, to, rows.rows, rows.count);
     }
 }

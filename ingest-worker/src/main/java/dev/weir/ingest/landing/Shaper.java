@@ -178,18 +178,20 @@ public final class Shaper {
                 .map(key -> key.columnPath().get(0))
                 .toList());
         RowMaker maker = new RowMaker(
+                definition,
                 formulas,
                 formulas.steps.stream()
                         .filter(step -> !toRoute || routing.contains(step.slot()))
                         .toList(),
                 ofRecords,
                 stored,
+                envelopeColumns(definition),
                 ofTable instanceof ChangeFormat changes && computes() ? new Changes(formulas, changes) : null,
                 outcomes);
         decoded = ofRecords;
         conventions.restore(definition.properties());
         Decoding decoding = new Decoding(ofRecords, shaping, format, conventions, definition.properties());
-        return new RowBatch(definition, envelopeColumns(definition), decoding, maker, maxRows);
+        return new RowBatch(definition, decoding, maker, maxRows);
     }
 
     /** One more that reads records as {@link #rows} does, for another thread. */

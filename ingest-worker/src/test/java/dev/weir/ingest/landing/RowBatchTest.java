@@ -34,7 +34,7 @@ class RowBatchTest {
                 1,
                 0);
         RowBatch rows = new Shaper(feed, feed.format().get())
-                .rows(new TableDefinition(columns, List.of()), Batch.MAX_ROWS, RowMaker.Outcomes.IGNORED);
-        assertThat(rows.cursors.length).isEqualTo(new Batch(columns).capacity);
+                .rows(new TableDefinition(columns, List.of()), Batch.MAX_ROWS, made -> {});
+        assertThat(rows.capacity).isEqualTo(new Batch(columns).capacity);
     }
 }

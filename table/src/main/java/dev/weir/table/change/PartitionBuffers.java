@@ -87,8 +87,8 @@ public final class PartitionBuffers<T> implements Closeable {
     }
 
     /** @see BufferPool#spread */
-    public void spread(Batch data, Task.Work appends) throws IOException {
-        pool.spread(data, appends);
+    public void spread(Batch data, int rowCount, Task.Work appends) throws IOException {
+        pool.spread(data, rowCount, appends);
     }
 
     /** Adds a whole file, keeping what pages it can. The owner must be done with a file that this fills when it returns. */

@@ -1,5 +1,6 @@
 package dev.weir.table.partition;
 
+import java.util.stream.IntStream;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
@@ -72,31 +73,37 @@ public final class Partitioner {
 
     /** The batch has every column that the keys read. */
     public List<Group> split(Batch batch) {
+        return split(batch, batch.size <= Batch.MAX_ROWS ? Batch.ALL_ROWS : IntStream.range(0, batch.size).toArray(), batch.size);
+    }
+
+    /** Only the first {@code count} rows of a selection, which is in order. */
+    public List<Group> split(Batch batch, int[] selection, int count) {
         if (children.size() > MAX_REMEMBERED) {
             forget();
         }
-        if (rows.length < batch.size) {
+        if (rows.length < count) {
             rows = new int[batch.capacity];
             nodeOfRow = new int[batch.capacity];
         }
-        Arrays.fill(nodeOfRow, 0);
+        Arrays.fill(nodeOfRow, 0, count, 0);
         for (int level = 0; level < values.size(); level++) {
             PartitionKey key = definition.partitionBy().get(level);
-            descend(key.name(), values.get(level), source(batch, key), batch.size);
+            descend(key.name(), values.get(level), source(batch, key), selection, count);
         }
-        return group(batch.size);
+        return group(selection, count);
     }
 
-    private void descend(String name, KeyValues key, LeafVector column, int size) {
-        for (int row = 0; row < size; row++) {
-            int parent = nodeOfRow[row];
+    private void descend(String name, KeyValues key, LeafVector column, int[] selection, int count) {
+        for (int i = 0; i < count; i++) {
+            int row = selection[i];
+            int parent = nodeOfRow[i];
             if (!column.present[row]) {
-                nodeOfRow[row] = nullChild(parent, name);
+                nodeOfRow[i] = nullChild(parent, name);
                 continue;
             }
             long code = key.code(column, row);
             int child = children.get(parent, code);
-            nodeOfRow[row] = child != 0 ? child : newChild(parent, name, key, column, row, code);
+            nodeOfRow[i] = child != 0 ? child : newChild(parent, name, key, column, row, code);
         }
     }
 
@@ -132,7 +139,7 @@ public final class Partitioner {
     }
 
     /** A counting sort. Each node's cursor is first its count, then its place, and is left at 0. */
-    private List<Group> group(int size) {
+    private List<Group> group(int[] selection, int size) {
         List<Node> used = new ArrayList<>();
         for (int row = 0; row < size; row++) {
             Node node = nodes.get(nodeOfRow[row]);
@@ -149,7 +156,7 @@ public final class Partitioner {
             from = to;
         }
         for (int row = 0; row < size; row++) {
-            rows[nodes.get(nodeOfRow[row]).cursor++] = row;
+            rows[nodes.get(nodeOfRow[row]).cursor++] = selection[row];
         }
         used.forEach(node -> node.cursor = 0);
         return groups;

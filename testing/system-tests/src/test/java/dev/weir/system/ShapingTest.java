@@ -288,6 +288,17 @@ class ShapingTest {
     }
 
     @Test
+    void aColumnThatAnotherFieldNowFeedsIsStillStored() throws IOException {
+        table();
+        send("{'id':1,'name':'a'}");
+        weir.ingest();
+        table("rename: {title: name}", "exclude: [name]");
+        send("{'id':2,'name':'stale','title':'b'}");
+        weir.ingest();
+        assertThat(select("id, name")).containsExactly("1,a", "2,b");
+    }
+
+    @Test
     void whatWouldKeepAnExcludedValueIsRefused() throws IOException {
         send("{'id':1,'user':{'pin':'" + SECRET + "'}}");
         table("exclude: [user.pin]", "shuffle: true");

@@ -32,10 +32,36 @@ final class Logic {
             default -> throw new Unsupported();
         };
         DataType type = requireOrdered(left.type());
+        if (type == Primitive.STRING && (wanted == EQUAL || wanted == (LESS | GREATER))) {
+            return looped(Primitive.BOOLEAN, List.of(left, right), true,
+                    (pass, in, out) -> matchTexts(wanted == EQUAL ? 0 : 1, pass, in[0], in[1], out));
+        }
         Operation.Loop loop = type == Primitive.STRING
                 ? (pass, in, out) -> compareTexts(wanted, pass, in[0], in[1], out)
                 : (pass, in, out) -> compareNumbers(wanted, type == Primitive.DOUBLE, pass, in[0], in[1], out);
         return looped(Primitive.BOOLEAN, List.of(left, right), true, loop);
+    }
+
+    /** Short texts take no branch that depends on them. */
+    private static void matchTexts(long negated, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
+        byte[] leftBytes = left.heap.bytes;
+        byte[] rightBytes = right.heap.bytes;
+        for (int i = 0; i < pass.count; i++) {
+            int row = pass.rows[i];
+            if (out.present[row]) {
+                long a = left.values[row];
+                long b = right.values[row];
+                int length = ByteHeap.length(b);
+                long difference = ByteHeap.length(a) ^ length;
+                if (length >= Long.BYTES) {
+                    difference = difference != 0 ? difference : order(leftBytes, a, rightBytes, b);
+                } else {
+                    long words = Words.getLong(leftBytes, ByteHeap.start(a)) ^ Words.getLong(rightBytes, ByteHeap.start(b));
+                    difference |= words & ~(-1L << (length * Byte.SIZE));
+                }
+                out.values[row] = ((difference | -difference) >>> 63) ^ 1 ^ negated;
+            }
+        }
     }
 
     private static void compareTexts(int wanted, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
