@@ -70,7 +70,7 @@ class SharedDecodingTest {
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = records(new Random(1), 10_000, false);
         land("shared", ALIKE, records, true, 1);
         // Each table also tries its first sample.
-        assertThat(decoded.get()).isBetween(10_000L, 10_000L + 3 * 1100);
+        assertThat(decoded.get()).isBetween(10_000L, 10_000L + 3 * 900);
     }
 
     @ParameterizedTest

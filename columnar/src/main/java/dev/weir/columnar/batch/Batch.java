@@ -2,12 +2,12 @@ package dev.weir.columnar.batch;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Map;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import dev.weir.columnar.type.StructType;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A few thousand rows, as one vector per column. A batch is filled, consumed, cleared and filled again. */
 public final class Batch {

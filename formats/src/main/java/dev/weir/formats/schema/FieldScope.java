@@ -1,8 +1,8 @@
 package dev.weir.formats.schema;
 
-import java.util.ArrayList;
 import dev.weir.columnar.type.Field;
 import dev.weir.formats.FieldRules;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;

@@ -403,7 +403,11 @@ public final class Landing implements Closeable {
                         : table.spellings().claim(group.partition());
                 for (int i = group.from(); refusal != null && i < group.to(); i++) {
                     int row = group.rows()[i];
-                    reject(batch.cursors()[row], batch.records().record(row), BadRecordException.Kind.PARTITION, refusal);
+                    reject(
+                            batch.cursors()[row],
+                            batch.records().record(row),
+                            BadRecordException.Kind.PARTITION,
+                            refusal);
                 }
                 if (refusal == null) {
                     files.append(group.partition(), data, group.rows(), group.from(), group.to(), nowMillis);

@@ -63,7 +63,10 @@ public final class PartitionFinder {
     }
 
     private void adopt(@Nullable TableDefinition definition) {
-        row = definition == null ? null : shaper.rows(definition, 1, rows -> found = rows.groups().get(0).partition(), true);
+        row = definition == null
+                ? null
+                : shaper.rows(
+                        definition, 1, rows -> found = rows.groups().get(0).partition(), true);
     }
 
     /** Null if the record needs more columns. */

@@ -1,6 +1,5 @@
 package dev.weir.ingest.landing;
 
-import java.util.BitSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -25,6 +24,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -114,7 +114,9 @@ public final class Rehearsal implements RowMaker.Outcomes {
             int row = rows.selection().rows[i];
             if (!refused.get(row)
                     && (operation < 0
-                            || ChangeTable.Operation.UPSERT.name().equals(JavaValues.get(all.vectors[operation], row)))) {
+                            || ChangeTable.Operation.UPSERT
+                                    .name()
+                                    .equals(JavaValues.get(all.vectors[operation], row)))) {
                 shown.add(json(JavaValues.row(visible, row), visible.columns));
             }
         }

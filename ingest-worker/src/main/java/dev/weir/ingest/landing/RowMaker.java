@@ -1,16 +1,16 @@
 package dev.weir.ingest.landing;
 
-import java.util.HashSet;
-import dev.weir.table.definition.TableDefinition;
-import dev.weir.table.partition.Partitioner;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.BadRecordException.Kind;
+import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.partition.Partitioner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -49,12 +49,16 @@ public final class SharedRecords {
 
     /** Null if the table must decode this record alone. */
     synchronized @Nullable Run runWith(int index, Decoding wanted) {
+        int end = records.size();
         for (Run run : runs) {
-            if (run.has(index) && run.decoding.serves(wanted)) {
-                return run;
+            if ((run.has(index) || run.first > index) && run.decoding.serves(wanted)) {
+                if (run.has(index)) {
+                    return run;
+                }
+                end = Math.min(end, run.first);
             }
         }
-        return values < MAX_VALUES ? keep(new Run(wanted, index, wanted.decode(records, index, records.size()))) : null;
+        return values < MAX_VALUES ? keep(new Run(wanted, index, wanted.decode(records, index, end))) : null;
     }
 
     private @Nullable Run keep(Run run) {

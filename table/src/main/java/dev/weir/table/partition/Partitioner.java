@@ -1,6 +1,5 @@
 package dev.weir.table.partition;
 
-import java.util.stream.IntStream;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.LeafVector;
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a batch's rows into partitions. A path is built once, and a row then costs one table look-up per key. */
@@ -73,7 +73,12 @@ public final class Partitioner {
 
     /** The batch has every column that the keys read. */
     public List<Group> split(Batch batch) {
-        return split(batch, batch.size <= Batch.MAX_ROWS ? Batch.ALL_ROWS : IntStream.range(0, batch.size).toArray(), batch.size);
+        return split(
+                batch,
+                batch.size <= Batch.MAX_ROWS
+                        ? Batch.ALL_ROWS
+                        : IntStream.range(0, batch.size).toArray(),
+                batch.size);
     }
 
     /** Only the first {@code count} rows of a selection, which is in order. */

@@ -44,6 +44,9 @@ class EveryRuleIsNeededTest {
                         "a dead letter's offset is committed with it",
                         before(LEDGER + "Append.Append", "$4 = Lapses.withoutDeadLetter($3, $4);")),
                 rule(
+                        "a filtered record's offset is committed",
+                        returns("ingest.landing.CommittableBuilder.filtered", "")),
+                rule(
                         "a rewrite whose outcome is unknown deletes nothing",
                         calls(LEDGER + "Ledger.commit", "create", """
                                 try { $_ = $proceed($$); } catch (CommitUnknownException e) {

@@ -228,6 +228,7 @@ final class History {
     }
 
     private void arrive(String row, String partition, long version) {
+        check(!Worker.FILTERED.contains(row), () -> "P1: " + row + " was committed, though where drops it");
         check(
                 arrivals.put(row, new Arrival(partition, version)) == null || doomed.contains(id(row)),
                 () -> "P1: " + row + " was committed twice");

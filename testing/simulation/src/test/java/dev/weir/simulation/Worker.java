@@ -1,8 +1,11 @@
 package dev.weir.simulation;
 
+import dev.weir.columnar.type.StructType;
+import dev.weir.dialect.batch.RowExpression;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.json.JsonFormat;
 import dev.weir.ingest.TableWorker;
+import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.table.Table;
@@ -18,8 +21,18 @@ import java.util.stream.IntStream;
 final class Worker {
     static final int RECORDS = 8;
     static final int MALFORMED = 3;
+    /** What {@code where} drops: a record between two rows, and the last of its topic, which no row follows. */
+    static final List<String> FILTERED = List.of("old5", "new7");
+
     /** Enough to start, to hear of a rebalance, to find its positions and to read. */
     private static final int STEPS_TO_A_RECORD = 10;
+
+    private static final Shaping FILTER = Shaping.of(
+            new Shaping.Formula(null, RowExpression.parse("id NOT IN ('" + String.join("', '", FILTERED) + "')"), ""),
+            List.of(),
+            FieldRules.DEFAULT,
+            StructType.EMPTY,
+            List.of("json"));
 
     private final Table table;
     private final Random random;
@@ -33,9 +46,11 @@ final class Worker {
         this.topics = new Topics(random, partitions);
     }
 
+    /** Those that become rows or dead letters. */
     static List<String> records() {
         return Topics.NAMES.stream()
                 .flatMap(topic -> IntStream.range(0, RECORDS).mapToObj(offset -> topic + offset))
+                .filter(record -> !FILTERED.contains(record))
                 .toList();
     }
 
@@ -81,6 +96,11 @@ final class Worker {
     }
 
     static TableFeed feed(TableName name, Duration maxAge, List<String> topics, StartFrom start) {
+        return feed(name, maxAge, topics, start, Shaping.NONE);
+    }
+
+    private static TableFeed feed(
+            TableName name, Duration maxAge, List<String> topics, StartFrom start, Shaping shaping) {
         return new TableFeed(
                 TableSettings.defaults(name),
                 topics,
@@ -90,11 +110,17 @@ final class Worker {
                 false,
                 start,
                 1,
-                0);
+                0,
+                shaping);
     }
 
     private void start() {
-        TableFeed feed = feed(table.name(), Duration.ofMillis(random.nextInt(3) > 0 ? 0 : Faults.GRACE), Topics.NAMES);
+        TableFeed feed = feed(
+                table.name(),
+                Duration.ofMillis(random.nextInt(3) > 0 ? 0 : Faults.GRACE),
+                Topics.NAMES,
+                StartFrom.EARLIEST,
+                FILTER);
         process = new SteppedWorker(
                 topics, random.nextInt(4) == 0, table.environment().clock());
         worker = process.add(table, feed);

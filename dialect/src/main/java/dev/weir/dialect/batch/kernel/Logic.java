@@ -33,7 +33,10 @@ final class Logic {
         };
         DataType type = requireOrdered(left.type());
         if (type == Primitive.STRING && (wanted == EQUAL || wanted == (LESS | GREATER))) {
-            return looped(Primitive.BOOLEAN, List.of(left, right), true,
+            return looped(
+                    Primitive.BOOLEAN,
+                    List.of(left, right),
+                    true,
                     (pass, in, out) -> matchTexts(wanted == EQUAL ? 0 : 1, pass, in[0], in[1], out));
         }
         Operation.Loop loop = type == Primitive.STRING
@@ -56,7 +59,8 @@ final class Logic {
                 if (length >= Long.BYTES) {
                     difference = difference != 0 ? difference : order(leftBytes, a, rightBytes, b);
                 } else {
-                    long words = Words.getLong(leftBytes, ByteHeap.start(a)) ^ Words.getLong(rightBytes, ByteHeap.start(b));
+                    long words =
+                            Words.getLong(leftBytes, ByteHeap.start(a)) ^ Words.getLong(rightBytes, ByteHeap.start(b));
                     difference |= words & ~(-1L << (length * Byte.SIZE));
                 }
                 out.values[row] = ((difference | -difference) >>> 63) ^ 1 ^ negated;
