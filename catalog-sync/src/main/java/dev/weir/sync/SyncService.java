@@ -205,7 +205,12 @@ final class SyncService {
                 behindSince.compareAndSet(0, activeAt);
             }
             long start = System.nanoTime();
-            if (!(due || sweep) || !reconciler.tryPass(sweep)) {
+            if (!(due || sweep)) {
+                // Another part of this process may have made the pass.
+                note(reconciler.state());
+                return;
+            }
+            if (!reconciler.tryPass(sweep)) {
                 return;
             }
             Duration took = Duration.ofNanos(System.nanoTime() - start);
@@ -215,13 +220,17 @@ final class SyncService {
                 sweepAt = turnAt + Math.max(pace.sweepMillis(), 100 * took.toMillis());
             }
             SyncState state = reconciler.state();
-            shownVersion = state.version();
-            dueAt = state.dueMillis();
-            behindSince.set(0);
-            away.set(state.away().size());
-            stuck.set(state.stuck().size());
+            note(state);
             // A part of its own, since a partition that is stuck must not slow the others.
             loop.attempt("partitions of " + table, () -> state.requireNoneStuck(table.name()));
+        }
+
+        private void note(SyncState state) {
+            shownVersion = state.version();
+            dueAt = state.dueMillis();
+            away.set(state.away().size());
+            stuck.set(state.stuck().size());
+            behindSince.set(0);
         }
     }
 }

@@ -143,12 +143,13 @@ public final class Discovery {
                         candidate.name());
             }
             settle(candidate);
-        } else if (finding != null) {
+        } else if (finding instanceof TopicProbe.Unusable unusable) {
+            if (!candidate.entry().isTemplate() || !entries.name(candidate.topic())) {
+                throw new WeirException(unusable.reason());
+            }
+        } else if (finding instanceof TopicProbe.Rows rows) {
             try {
-                if (finding instanceof TopicProbe.Unusable unusable) {
-                    throw new WeirException(unusable.reason());
-                }
-                give(candidate, bind(candidate, ((TopicProbe.Rows) finding).key(), namesakes), feeds);
+                give(candidate, bind(candidate, rows.key(), namesakes), feeds);
             } catch (Misnamed e) {
                 if (!entries.name(candidate.topic())) {
                     throw new WeirException(e.getMessage() + "; " + OWN_ENTRY + ", or leave it out of topic_pattern");

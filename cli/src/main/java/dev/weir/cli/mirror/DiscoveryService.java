@@ -20,7 +20,7 @@ public final class DiscoveryService {
     private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
     private static final Duration LONGEST_REST = Duration.ofSeconds(10);
     /** A look costs more with each topic of the cluster. */
-    private static final int REST_PER_WORK = 200;
+    private static final int REST_PER_WORK = 500;
 
     private final Discovery discovery;
     private final IngestWorker worker;

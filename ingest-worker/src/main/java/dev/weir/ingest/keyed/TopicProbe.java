@@ -35,6 +35,14 @@ public final class TopicProbe {
     /** A later record may yet be of use. */
     public record Unusable(String reason) implements Finding {}
 
+    // A decoder's own message may quote a value that the table excludes.
+    private static final Finding NO_EVENT = new Unusable(
+            "its first record is not a Debezium event in this format, with a row"
+                    + " under after; correct format or registry, or turn envelope off if the connector unwraps its events");
+    private static final Finding NO_FIELDS =
+            new Unusable("its Kafka key has no fields that can be read; give the connector a"
+                    + " JSON key.converter, or an Avro one with format: avro, or give the table a key");
+
     private final DocumentFormat format;
     private final DocumentFormat json = JsonFormat.of(FieldRules.DEFAULT);
     private final Keying keying;
@@ -61,24 +69,24 @@ public final class TopicProbe {
         if (!keying.enveloped()) {
             return new Rows(null);
         }
+        Event event;
         try {
-            Event event = events.read(payload, new ByteHeap());
-            if (event.operation() != Operation.UPSERT && event.operation() != Operation.DELETE) {
-                return null;
-            }
-            if (!keying.key().isEmpty()) {
-                return new Rows(null);
-            }
-            if (!keys.hasKey(payload.record())) {
-                return new Rows(List.of());
-            }
-            List<String> key = keys.names(event, payload.record());
-            return key.isEmpty()
-                    ? new Unusable("its Kafka key has no fields; give the connector a JSON or Avro key.converter,"
-                            + " or give the table a key")
-                    : new Rows(key);
+            event = events.read(payload, new ByteHeap());
         } catch (BadRecordException | SchemaConflictException e) {
-            return new Unusable(String.valueOf(e.getMessage()));
+            return NO_EVENT;
+        }
+        if (event.operation() != Operation.UPSERT && event.operation() != Operation.DELETE) {
+            return null;
+        }
+        return keying.key().isEmpty() ? byKafkaKey(event, payload) : new Rows(null);
+    }
+
+    private Finding byKafkaKey(Event event, RecordPayload payload) {
+        try {
+            List<String> key = keys.names(event, payload.record());
+            return key.isEmpty() && keys.hasKey(payload.record()) ? NO_FIELDS : new Rows(key);
+        } catch (BadRecordException | SchemaConflictException e) {
+            return NO_FIELDS;
         }
     }
 

@@ -43,9 +43,10 @@ final class Postgres implements SourceDatabase {
             ColumnType.of("bytea", "'\\x00ff80'", "''", "decode(" + LARGE.formatted(3) + ", 'hex')")
                     .compared("md5($)", "md5($)"),
             ColumnType.of("date", "'1969-12-31'", "'2027-02-28'", "'0001-01-01'", "'9999-12-31'"),
-            ColumnType.of(
-                    "timestamp", "'1970-01-01 00:00:01.000001'", "'2027-03-28 02:30:00'", "'1900-01-01 00:00:00'"),
-            ColumnType.of("timestamp(3)", "'1970-01-02 00:00:00.5'", "'2262-05-01 00:00:00.123'"),
+            ColumnType.of("timestamp", "'1970-01-01 00:00:01.000001'", "'2027-03-28 02:30:00'", "'1900-01-01 00:00:00'")
+                    .compared("$", "$::TIMESTAMP"),
+            ColumnType.of("timestamp(3)", "'1970-01-02 00:00:00.5'", "'2262-05-01 00:00:00.123'")
+                    .compared("$", "$::TIMESTAMP"),
             ColumnType.of("timestamptz", "'2027-01-01 12:00:00.123456+02'", "'1969-12-31 23:59:59Z'")
                     .compared("$ AT TIME ZONE 'UTC'", "$::TIMESTAMP"),
             ColumnType.of("timestamp", "'infinity'", "'-infinity'").compared("$ > now()", "left(($ > now())::TEXT, 1)"),

@@ -230,6 +230,7 @@ class TemplateTest {
         weir.ok("compact", "shop.orders");
         assertThat(directory.resolve("warehouse/shop.db/orders/id=1")).isDirectory();
         assertThat(weir.ok("verify", "shop.orders").out()).contains("shop.orders: ok", "shop.orders__changes: ok");
+        assertThat(weir.ok("history", "shop.orders").out()).contains("merge");
         assertThat(weir.ok("dead-letters", "shop.orders").out()).contains("the source's key is now [id, line]");
         assertThat(weir.ok("dead-letters", "shop.orders", "--replay").out()).contains("1 failed again");
     }
@@ -264,6 +265,32 @@ class TemplateTest {
         assertThat(lines).hasSize(23).first().asString().startsWith("25 tables, 0 with a problem");
         assertThat(lines.get(2)).matches("shop.t7 +2 .*");
         assertThat(weir.ok("status", "--all").out()).hasLineCount(27);
+    }
+
+    @Test
+    void aTemplateShapesKeyedAndKeylessTablesAlike() throws Exception {
+        configure("envelope: debezium, where: id > 1, computed: {size: length(secret)}, exclude: secret", "");
+        for (int id : List.of(1, 2, 2)) {
+            String row = event("c", "{\"id\":" + id + ",\"secret\":\"abc\"}");
+            send("keyed", "{\"id\":" + id + "}", row);
+            send("log", null, row);
+        }
+        land();
+        assertThat(rows("keyed")).containsExactly("2|3");
+        assertThat(rows("log")).containsExactly("2|3", "2|3");
+    }
+
+    @Test
+    void anEntryOfOneTableTakesItsKeyFromKafkaToo() throws Exception {
+        weir.table("format: json", "envelope: debezium", "rename: {id: number}");
+        for (String op : List.of("c", "u")) {
+            Pipeline.sendRecords(Stream.of(new ProducerRecord<>(
+                    weir.name,
+                    "{\"id\":1}".getBytes(UTF_8),
+                    event(op, "{\"id\":1,\"v\":\"" + op + "\"}").getBytes(UTF_8))));
+        }
+        land();
+        assertThat(weir.rows("SELECT number, v FROM t")).containsExactly("1|u");
     }
 
     @Test
