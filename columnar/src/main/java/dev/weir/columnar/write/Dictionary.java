@@ -88,50 +88,55 @@ final class Dictionary {
 
     /** Writes a code for each value, and returns how many: fewer if the dictionary fills. */
     int encode(long[] in, int from, int to, ByteHeap source, int[] codes, int at) {
-        if (physical.isBytes()) {
-            return encodeBytes(in, from, to, source.bytes, codes, at - from);
-        }
         int shift = at - from;
-        for (int i = from; ; i++) {
-            i = direct.length > 0 ? encodeDirect(in, i, to, codes, shift) : encodeHashed(in, i, to, codes, shift);
-            int code = i == to ? FULL : findNumber(in[i]);
-            if (code == FULL) {
-                return i - from;
-            }
-            codes[i + shift] = code;
-            if (in[i] - base >= 0 && in[i] - base < direct.length) {
-                direct[(int) (in[i] - base)] = code + 1;
+        if (physical.isBytes()) {
+            return encodeBytes(in, from, to, source.bytes, codes, shift);
+        }
+        boolean missed =
+                direct.length > 0 ? encodeDirect(in, from, to, codes, shift) : encodeHashed(in, from, to, codes, shift);
+        for (int i = from; missed && i < to; i++) {
+            if (codes[i + shift] < 0) {
+                int code = findNumber(in[i]);
+                if (code == FULL) {
+                    return i - from;
+                }
+                codes[i + shift] = code;
+                if (in[i] - base >= 0 && in[i] - base < direct.length) {
+                    direct[(int) (in[i] - base)] = code + 1;
+                }
             }
         }
+        return to - from;
     }
 
-    // These two stop at the first value that one look does not find, which keeps their loops small.
+    // These two write -1 for a value that one look does not find, and return whether there was one. With no branch on
+    // what they load, their misses of the cache overlap.
 
-    private int encodeDirect(long[] in, int from, int to, int[] codes, int shift) {
+    private boolean encodeDirect(long[] in, int from, int to, int[] codes, int shift) {
         int[] table = direct;
         long first = base;
+        int all = 0;
         for (int i = from; i < to; i++) {
             long index = in[i] - first;
             int code = index >= 0 && index < table.length ? table[(int) index] - 1 : -1;
-            if (code < 0) {
-                return i;
-            }
             codes[i + shift] = code;
+            all |= code;
         }
-        return to;
+        return all < 0;
     }
 
-    private int encodeHashed(long[] in, int from, int to, int[] codes, int shift) {
+    private boolean encodeHashed(long[] in, int from, int to, int[] codes, int shift) {
         int[] table = slots;
         long[] known = keys;
+        int all = 0;
         for (int i = from; i < to; i++) {
             int code = table[slot(in[i], table)] - 1;
-            if (code < 0 || known[code] != in[i]) {
-                return i;
-            }
+            long difference = known[Math.max(0, code)] ^ in[i];
+            code |= (int) ((difference | -difference) >> 63);
             codes[i + shift] = code;
+            all |= code;
         }
-        return to;
+        return all < 0;
     }
 
     private int findNumber(long key) {
@@ -163,7 +168,8 @@ final class Dictionary {
         }
     }
 
-    // These two also stop at the first miss. They take no branch on a value's length, which cannot be predicted.
+    // These two stop at the first value that one look does not find. They take no branch on a value's length, which
+    // cannot be predicted.
 
     private int encodeShort(long[] in, int from, int to, byte[] source, int[] codes, int shift) {
         int[] table = slots;
