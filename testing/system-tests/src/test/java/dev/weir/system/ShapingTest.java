@@ -214,6 +214,22 @@ class ShapingTest {
         assertThat(deadLetters().get(0).path("reason").asText()).contains("both reads title", "REPLICA IDENTITY FULL");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRowThatMatchesAgainNeverGetsAValueFromBeforeItLeft(boolean mergedBetween) throws IOException {
+        table("envelope: debezium", "key: [id]", "where: live");
+        sendKeyed("{'id':1}", event("c", 1, "{'id':1,'live':true,'body':'old'}"));
+        if (mergedBetween) {
+            assertThat(merged("id, body")).containsExactly("1|old");
+        }
+        sendKeyed("{'id':1}", event("u", 2, "{'id':1,'live':false,'body':'new'}"));
+        sendKeyed("{'id':1}", event("u", 3, "{'id':1,'live':true,'body':" + TOAST + "}"));
+        weir.ingest();
+        weir.run("compact");
+        assertThat(weir.rows("SELECT id, body FROM t")).containsExactly("1|NULL");
+        assertThat(weir.run("check").out()).contains("FAILED");
+    }
+
     @Test
     void aKeyCanBeTheHashOfAnExcludedField() throws IOException {
         String[] lines = {"key: [who]", "computed: {who: md5(email)}", "exclude: [email]", "version: v", "where: live"};
