@@ -28,6 +28,9 @@ public final class Suite implements Callable<Integer> {
     enum Peers {
         NONE,
         PLAIN,
+        FLINK,
+        SPARK,
+        ICEBERG,
         ALL
     }
 
@@ -45,7 +48,7 @@ public final class Suite implements Callable<Integer> {
     @Option(
             names = "--peers",
             description =
-                    "none; plain (the loop and DuckDB); or all (Spark, Flink and Iceberg Connect too). Default: all.")
+                    "none; plain (the loop and DuckDB); flink, spark or iceberg (those, and that one); or all. Default: all.")
     private Peers peers = Peers.ALL;
 
     @Option(names = "--repeats", description = "Runs of each program, of which the median is shown. Default: 1.")
@@ -80,6 +83,7 @@ public final class Suite implements Callable<Integer> {
         others.put("keyed-cost", () -> KeyedCostCase.run(bench, one));
         others.put("keyed-iceberg", () -> KeyedCostCase.runOnIceberg(bench, one));
         others.put("long-rows", () -> LongRowsCase.run(bench, one));
+        others.put("iceberg-commits", () -> IcebergCommitsCase.run(bench, one));
         others.put("shuffle", () -> ShuffleCase.run(bench, one));
         others.put("scan", () -> ScanCase.run(bench, one));
         others.put("tpch", () -> TpchCase.run(bench, one));

@@ -24,6 +24,7 @@ import dev.weir.sync.CatalogReaders;
 import dev.weir.sync.CatalogSync;
 import dev.weir.table.Table;
 import dev.weir.table.Warehouse;
+import dev.weir.table.change.Widener;
 import dev.weir.table.change.WriteContext;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.iceberg.AnyFormatTable;
@@ -167,7 +168,8 @@ public final class Session implements AutoCloseable {
                 count,
                 untilCaughtUp,
                 Supervisor.threads(),
-                WorkerSettings.UPLOADS);
+                WorkerSettings.UPLOADS,
+                newWidener());
         announceCommits();
         return new IngestWorker(warehouse(), settings, feeds);
     }
@@ -181,6 +183,10 @@ public final class Session implements AutoCloseable {
             notices.post();
             return NOTICE_INTERVAL;
         });
+    }
+
+    public Widener newWidener() {
+        return new Widener(() -> newContext(false), Widener.MAX_TABLE_BYTES);
     }
 
     public WriteContext newContext(boolean dryRun) {

@@ -90,6 +90,7 @@ public final class Warmup {
                         session.warehouse().table(feed.table().name()),
                         feed,
                         session.budget(),
+                        null,
                         List.of(new ConsumerRecord<>("t", 0, offset, null, record)),
                         List.of(),
                         List.of());

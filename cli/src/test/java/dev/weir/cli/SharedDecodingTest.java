@@ -176,8 +176,8 @@ class SharedDecodingTest {
 
         Taker(Session session, MemoryBudget budget, TableFeed feed, long start) throws IOException {
             this.start = start;
-            landing =
-                    new Landing(session.warehouse().table(feed.table().name()), feed, budget, ready::add, letter -> {});
+            landing = new Landing(
+                    session.warehouse().table(feed.table().name()), feed, budget, null, ready::add, letter -> {});
             cursor = new Cursor(
                     new LogRange(new TopicPartition("t", 0), "id", 0, 0, 0), OffsetSet.below(start), false, 0);
             landing.track(cursor);

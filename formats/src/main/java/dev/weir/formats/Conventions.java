@@ -1,12 +1,15 @@
 package dev.weir.formats;
 
 import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.text.Outgrown;
 import dev.weir.columnar.type.StructType;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,7 @@ public final class Conventions {
 
     private final boolean bySample;
     private final Map<String, Column> columns = new HashMap<>();
+    private Queue<Outgrown> outgrown = new ConcurrentLinkedQueue<>();
     private boolean waiting;
 
     private Conventions(boolean bySample) {
@@ -62,6 +66,23 @@ public final class Conventions {
                         Convention.valueOf(name.toUpperCase(Locale.ROOT));
             }
         });
+    }
+
+    /** A record's schema has a wider type than its column, though its values may fit. */
+    public void note(Outgrown column) {
+        if (!outgrown.contains(column)) {
+            outgrown.add(column);
+        }
+    }
+
+    /** For a second thread that decodes for the same table. */
+    public void noteIn(Conventions first) {
+        outgrown = first.outgrown;
+    }
+
+    /** The next that was noted, or null. */
+    public @Nullable Outgrown takeOutgrown() {
+        return outgrown.poll();
     }
 
     /** Whether a value has had to wait since the last call. Its row is then of no use. */

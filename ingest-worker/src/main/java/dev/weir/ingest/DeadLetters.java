@@ -1,5 +1,6 @@
 package dev.weir.ingest;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.kafka.RecordPayload;
@@ -9,6 +10,8 @@ import dev.weir.ingest.landing.DeadLetter;
 import dev.weir.ingest.landing.Landing;
 import dev.weir.table.Table;
 import dev.weir.table.change.DeadLetterFiles;
+import dev.weir.table.change.Widener;
+import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Head;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -52,7 +55,7 @@ public record DeadLetters(Table table) {
     }
 
     /** Feeds them through the table's present config. Each commit retires the letters that it replays, or is refused. */
-    public Replayed replay(TableFeed feed, MemoryBudget budget, Rereader topics) throws IOException {
+    public Replayed replay(TableFeed feed, MemoryBudget budget, Widener widener, Rereader topics) throws IOException {
         TableFeed patient = feed.with(feed.startFrom(), 1);
         long landed = 0;
         long filtered = 0;
@@ -80,7 +83,8 @@ public record DeadLetters(Table table) {
                     bytes += letter.reason().length();
                 }
             }
-            Committable ready = Landing.commit(table, patient, budget, records, kept, replayed);
+            Committable ready =
+                    despiteWidening(() -> Landing.commit(table, patient, budget, widener, records, kept, replayed));
             table.deleteSpentDeadLetters(table.lastSeen());
             landed += ready.rows();
             filtered += ready.filtered();
@@ -88,6 +92,19 @@ public record DeadLetters(Table table) {
             gone += kept.size();
         }
         return new Replayed(landed, filtered, failed, gone);
+    }
+
+    private Committable despiteWidening(Task.Call<Committable> commit) throws IOException {
+        while (true) {
+            Head before = table.head();
+            try {
+                return commit.run();
+            } catch (CommitRefusedException e) {
+                if (table.head().definedAt() == before.definedAt()) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private SortedSet<Long> waiting() throws IOException {

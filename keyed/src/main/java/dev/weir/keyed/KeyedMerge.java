@@ -17,6 +17,7 @@ import dev.weir.table.TableView;
 import dev.weir.table.Warehouse;
 import dev.weir.table.change.Report;
 import dev.weir.table.change.RowRouter;
+import dev.weir.table.change.Widener;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.Columns;
 import dev.weir.table.definition.TableDefinition;
@@ -113,6 +114,9 @@ public final class KeyedMerge {
         }
         TableSettings settings = context.settings(name);
         if (!context.isDryRun()) {
+            if (Widener.follow(context, name) != null) {
+                throw new CommitRefusedException("the table first got the wider columns of its changes");
+            }
             long tableBytes = Math.max(
                     DataFile.bytes(table.snapshot().files().toList()),
                     DataFile.bytes(files(landed, ChangeTable.PENDING)));

@@ -116,8 +116,9 @@ class IcebergStatementsTest {
         bench.sql("CREATE TABLE t PARTITIONED BY (p) STORED AS ICEBERG AS SELECT 1 AS id, 'a' AS p");
         assertThat(planned(Expressions.equal("p", "a"))).containsExactly("1");
         assertThat(bench.sql("SHOW CREATE TABLE t")).singleElement().asString().contains("STORED AS ICEBERG");
-        assertThatThrownBy(() -> bench.sql("ALTER TABLE t CHANGE id id DOUBLE"))
-                .hasMessageContaining("Iceberg widens only");
+        bench.sql("ALTER TABLE t CHANGE id id DOUBLE");
+        assertThat(planned(Expressions.greaterThan("id", 1.5))).isEmpty();
+        assertThat(bench.sql("SELECT id FROM t")).containsExactly("1.0");
         bench.sql("DROP TABLE t; CREATE TABLE t AS SELECT 2 AS id");
         assertThat(bench.onDisk("t", "id")).containsExactly("2");
     }

@@ -7,8 +7,10 @@ import dev.weir.table.ledger.DataFile;
 import dev.weir.table.store.Store;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,7 @@ public final class CrossCheck {
     /** By top-level column, the values that are not null: those of the inputs less those of the outputs. */
     private final Map<String, Long> missingValues = new HashMap<>();
 
+    private final Set<String> outputs = new HashSet<>();
     private boolean countsValues;
 
     private CrossCheck(long rows, boolean countsValues) {
@@ -43,11 +46,19 @@ public final class CrossCheck {
         countValues(file, 1);
     }
 
-    /** Reads a new file's footer back from the store. */
+    public synchronized void expectMore(long rows) {
+        missingRows += rows;
+    }
+
+    /** Reads a new file's footer back from the store, once. */
     public synchronized void addOutput(Store store, String path, long rows, @Nullable FieldIds ids) throws IOException {
+        if (outputs.contains(path)) {
+            return;
+        }
         try (ParquetFile file = store.footer(path).resolve(ids)) {
             requireRows(file, rows);
             missingRows -= file.rows();
+            outputs.add(path);
             countValues(file, -1);
         }
     }

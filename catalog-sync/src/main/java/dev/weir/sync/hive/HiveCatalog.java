@@ -1,11 +1,15 @@
 package dev.weir.sync.hive;
 
 import dev.weir.base.WeirException;
+import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.DecimalType;
+import dev.weir.columnar.type.Widening;
 import dev.weir.sync.catalog.Catalog;
 import dev.weir.sync.catalog.CatalogTable;
 import dev.weir.table.HiveTable;
 import dev.weir.table.definition.Annotations;
 import dev.weir.table.definition.CatalogLimits;
+import dev.weir.table.definition.Columns;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.directory.Directory;
 import dev.weir.table.ledger.Head;
@@ -125,14 +129,26 @@ public record HiveCatalog(Metastore metastore, UnaryOperator<String> databaseLoc
         }
         boolean annotated = HiveSchema.annotate(listed, Annotations.of(head.requireDefinition()));
         boolean moved = IntStream.range(0, Math.min(current.size(), wanted.size()))
-                .anyMatch(i -> !current.get(i)
-                                .getName()
-                                .equalsIgnoreCase(wanted.get(i).getName())
-                        && !current.get(i).getType().equals(wanted.get(i).getType()));
+                .anyMatch(i -> isRefusedChange(current.get(i), wanted.get(i)));
         if (moved) {
             metastore.alterMovingColumns(listed);
         } else if (redefined || annotated) {
             metastore.alter(listed);
         }
+    }
+
+    /** The server compares types by position. It takes a wider number, but not a decimal for a double, nor always one that is nested. */
+    private static boolean isRefusedChange(FieldSchema from, FieldSchema to) {
+        if (from.getType().equals(to.getType())) {
+            return false;
+        }
+        if (!from.getName().equalsIgnoreCase(to.getName())) {
+            return true;
+        }
+        DataType before = DataType.parse(from.getType());
+        DataType after = DataType.parse(to.getType());
+        return before.isNested()
+                ? !Columns.onlyAppends(before, after)
+                : after instanceof DecimalType && Widening.asDecimal(before) == null;
     }
 }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
@@ -24,6 +25,7 @@ import org.apache.hadoop.hive.metastore.api.ColumnStatisticsDesc;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -111,8 +113,18 @@ public final class ThriftMetastore implements Metastore {
             context.putToProperties("expected_parameter_key", ICEBERG_METADATA);
             context.putToProperties("expected_parameter_value", expected);
         }
+        List<FieldSchema> before = listed.getSd().getCols();
+        List<FieldSchema> after = next.getSd().getCols();
+        boolean retyped = IntStream.range(0, Math.min(before.size(), after.size()))
+                .anyMatch(i -> !before.get(i).getType().equals(after.get(i).getType()));
         try {
-            alter(next, context);
+            if (retyped && !client.isVersion2()) {
+                alterUnchecked(next, context);
+            } else {
+                // Version 2 could refuse the new types. Engines take them from the metadata file.
+                next.getSd().setCols(retyped ? before : after);
+                alter(next, context);
+            }
             return true;
         } catch (WeirException e) {
             if (String.valueOf(e.getMessage()).contains("The table has been modified")) {
@@ -138,10 +150,13 @@ public final class ThriftMetastore implements Metastore {
             alter(table);
             return;
         }
+        alterUnchecked(table, keepStatistics());
+    }
+
+    private void alterUnchecked(Table table, EnvironmentContext context) throws IOException {
         client.write("alter table " + HiveSchema.nameOf(table), thrift -> {
             thrift.setMetaConf("hive.metastore.disallow.incompatible.col.type.changes", "false");
-            thrift.alter_table_with_environment_context(
-                    table.getDbName(), table.getTableName(), table, keepStatistics());
+            thrift.alter_table_with_environment_context(table.getDbName(), table.getTableName(), table, context);
         });
     }
 

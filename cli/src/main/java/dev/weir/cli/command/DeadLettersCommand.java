@@ -72,8 +72,8 @@ public final class DeadLettersCommand extends WeirCommand {
     private static int replay(Session session, DeadLetters letters) throws IOException {
         Table table = letters.table();
         try (Rereader topics = new Rereader(session::kafka)) {
-            DeadLetters.Replayed result =
-                    letters.replay(session.tables().requireFeed(table.name()), session.budget(), topics);
+            DeadLetters.Replayed result = letters.replay(
+                    session.tables().requireFeed(table.name()), session.budget(), session.newWidener(), topics);
             session.print(
                     () -> table + ": landed " + Text.count(result.landed(), "row") + "; " + Text.count(result.failed())
                             + " failed again"

@@ -5,6 +5,7 @@ import dev.weir.columnar.batch.JavaValues;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.page.Physical;
 import dev.weir.columnar.text.Fit;
+import dev.weir.columnar.text.Numeral;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Primitive;
@@ -54,6 +55,24 @@ interface Conversion {
                 && !LeafTypes.isUnsigned(leaf)) {
             return (value, page, target) -> Double.doubleToRawLongBits((double) value);
         }
+        if (wanted == Primitive.DOUBLE && stored == Primitive.BIGINT && !LeafTypes.isUnsigned(leaf)) {
+            return (value, page, target) -> {
+                if (value < -(1L << 53) || value > 1L << 53) {
+                    throw outside(leaf, wanted);
+                }
+                return Double.doubleToRawLongBits((double) value);
+            };
+        }
+        if (wanted instanceof DecimalType decimal && (stored == Primitive.DOUBLE || stored == Primitive.FLOAT)) {
+            return (value, page, target) -> {
+                double number =
+                        stored == Primitive.FLOAT ? Float.intBitsToFloat((int) value) : Double.longBitsToDouble(value);
+                if (!Double.isFinite(number)) {
+                    throw outside(leaf, wanted);
+                }
+                return exactly(Numeral.digitsOf(number), leaf, decimal, target);
+            };
+        }
         if (stored.equals(wanted)) {
             return NONE;
         }
@@ -69,7 +88,7 @@ interface Conversion {
         return (value, page, target) -> {
             long number = unsigned ? Integer.toUnsignedLong((int) value) : value;
             if (!Fit.integer(number, max)) {
-                throw new IOException("column " + leaf.name + " has a value outside " + wanted);
+                throw outside(leaf, wanted);
             }
             return number;
         };
@@ -112,12 +131,20 @@ interface Conversion {
                                             ? Integer.toUnsignedString((int) value)
                                             : Long.toUnsignedString(value))
                             : BigInteger.valueOf(value);
-            BigDecimal number = new BigDecimal(unscaled, stored.scale()).stripTrailingZeros();
-            if (number.signum() != 0
-                    && Fit.decimal(wanted, number.precision() - number.scale(), number.scale()) != null) {
-                throw new IOException("column " + leaf.name + " has a value outside " + wanted);
-            }
-            return JavaValues.toLong(target, number);
+            return exactly(new BigDecimal(unscaled, stored.scale()), leaf, wanted, target);
         };
+    }
+
+    private static long exactly(BigDecimal value, SchemaElement leaf, DecimalType wanted, LeafVector target)
+            throws IOException {
+        BigDecimal number = value.stripTrailingZeros();
+        if (number.signum() != 0 && Fit.decimal(wanted, number.precision() - number.scale(), number.scale()) != null) {
+            throw outside(leaf, wanted);
+        }
+        return JavaValues.toLong(target, number);
+    }
+
+    private static IOException outside(SchemaElement leaf, DataType wanted) {
+        return new IOException("column " + leaf.name + " has a value outside " + wanted);
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.columnar.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -51,6 +52,14 @@ public final class Numeral {
 
     public static long powerOfTen(int exponent) {
         return POWERS[exponent];
+    }
+
+    /** The digits that a finite double was most likely read from: the fewest that give it, or all those of a long whole number. */
+    public static BigDecimal digitsOf(double value) {
+        BigDecimal fewest = new BigDecimal(NumberOutput.toString(value, true));
+        return Math.abs(value) >= 0x1p53 && fewest.stripTrailingZeros().precision() > DOUBLE_SAFE_DIGITS
+                ? new BigDecimal(value)
+                : fewest;
     }
 
     /** Whether {@link #smallDouble} can take these digits. */

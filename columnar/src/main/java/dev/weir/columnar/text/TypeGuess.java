@@ -1,11 +1,13 @@
 package dev.weir.columnar.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Primitive;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The values seen in one place, and the narrowest type that keeps them all. Byte ranges exclude their end. */
 public final class TypeGuess {
@@ -71,9 +73,15 @@ public final class TypeGuess {
         integerDigits = Math.max(integerDigits, numeral.integerDigits());
         fractionDigits = Math.max(fractionDigits, numeral.fractionDigits());
         double value = numeral.toDouble();
-        boolean isPrintedDouble =
-                numeral.isWrittenWhole() ? Math.abs(value) < 0x1p53 : numeral.precision() <= Numeral.DOUBLE_MAX_DIGITS;
+        boolean isPrintedDouble = numeral.isWrittenWhole()
+                ? Math.abs(value) < 0x1p53
+                : numeral.precision() <= Numeral.DOUBLE_SAFE_DIGITS
+                        || (numeral.precision() <= Numeral.DOUBLE_MAX_DIGITS && numeral.isKeptBy(value));
         allDoubles &= isPrintedDouble && numeral.isInRange(value);
+    }
+
+    public void addNumber(String digits) {
+        addNumber(digits.getBytes(UTF_8), 0, digits.length());
     }
 
     /** Adds bare text only if it is a number as programs print them, which {@code 007} and {@code +49} are not. */
@@ -148,11 +156,24 @@ public final class TypeGuess {
         if (!allWhole && allDoubles && (scientific || writtenDigits <= Numeral.DOUBLE_SAFE_DIGITS)) {
             return Primitive.DOUBLE;
         }
+        return requireNonNullElse(decimal(0), Primitive.STRING);
+    }
+
+    /** Whether a double or a decimal keeps all the numbers. */
+    public boolean fits(DataType type) {
+        return type instanceof DecimalType decimal
+                ? Fit.decimal(decimal, integerDigits, fractionDigits) == null
+                : allDoubles;
+    }
+
+    /** The decimal that keeps all the numbers, or null. */
+    public @Nullable DecimalType decimal(int leastScale) {
         int room = DecimalType.MAX_PRECISION - integerDigits;
-        if (fractionDigits > room) {
-            return Primitive.STRING;
+        int scale = Math.max(fractionDigits, leastScale);
+        if (scale > room) {
+            return null;
         }
-        int scale = allWhole || bare ? fractionDigits : Math.max(fractionDigits, Math.min(ROOMY_SCALE, room / 2));
-        return new DecimalType(DecimalType.MAX_PRECISION, scale);
+        return new DecimalType(
+                DecimalType.MAX_PRECISION, bare || allWhole ? scale : Math.max(scale, Math.min(ROOMY_SCALE, room / 2)));
     }
 }

@@ -19,4 +19,14 @@ public record Field(String name, DataType type, String source) {
     public String toString() {
         return name + ":" + type;
     }
+
+    /** Whether a person chose this column. One that Weir made for a record's field has its source in double quotes. */
+    public boolean isDeclared() {
+        return !source.startsWith("\"");
+    }
+
+    /** Its source without quotes. */
+    public String spelling() {
+        return isDeclared() ? source : source.substring(1, source.length() - 1);
+    }
 }

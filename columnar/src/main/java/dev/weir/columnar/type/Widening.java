@@ -21,6 +21,22 @@ public final class Widening {
         return wide.equals(common(wide, narrow));
     }
 
+    /** Whether it does so, or differs only in numbers that it may hold: a rewrite then finds out, value by value. */
+    public static boolean mayHold(DataType wide, DataType narrow) {
+        Clash numbers = (path, a, b) -> (a == Primitive.DOUBLE && b == Primitive.BIGINT)
+                        || (a instanceof DecimalType decimal
+                                && decimal.precision() == DecimalType.MAX_PRECISION
+                                && isNumber(b)
+                                && !(b instanceof DecimalType from && from.scale() > decimal.scale()))
+                ? a
+                : commonLeaf(a, b);
+        return wide.equals(union(wide, narrow, "", numbers));
+    }
+
+    public static boolean isNumber(DataType type) {
+        return fitsDouble(type) || asDecimal(type) != null;
+    }
+
     /** The narrowest type that holds both, or null. */
     public static @Nullable DataType common(DataType a, DataType b) {
         return union(a, b, "", (path, first, second) -> commonLeaf(first, second));

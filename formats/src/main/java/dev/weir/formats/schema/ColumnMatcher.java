@@ -30,8 +30,8 @@ public final class ColumnMatcher {
         for (int i = 0; i < columns.size(); i++) {
             Field column = columns.field(i);
             byName.put(column.name(), i);
-            if (!isDeclared(column)) {
-                bySpelling.put(spelling(column), i);
+            if (!column.isDeclared()) {
+                bySpelling.put(column.spelling(), i);
             } else if (!promised.contains(column.name())) {
                 bySpelling.putIfAbsent(column.source(), i);
                 declared.put(column.name(), i);
@@ -55,17 +55,6 @@ public final class ColumnMatcher {
         }
         Integer exact = bySpelling.get(fieldName);
         return exact != null ? exact : declared.getOrDefault(ColumnNames.legal(fieldName), MISSING);
-    }
-
-    /** Whether a person chose this column, rather than Weir from a record. */
-    public static boolean isDeclared(Field column) {
-        return !column.source().startsWith("\"");
-    }
-
-    /** The column's source without its quotes. */
-    public static String spelling(Field column) {
-        String source = column.source();
-        return isDeclared(column) ? source : source.substring(1, source.length() - 1);
     }
 
     static String exactSource(String fieldName) {

@@ -92,7 +92,7 @@ public final class ColumnMerger {
             if (scope.renamed(field) != null || scope.renamed(rival) != null) {
                 throw sharedColumn(scope, rival, field, column.name());
             }
-            boolean takesOver = field.equals(ColumnMatcher.spelling(column));
+            boolean takesOver = field.equals(column.spelling());
             positions.remove(takesOver ? rival : field);
             owners.put(position, takesOver ? field : rival);
         }

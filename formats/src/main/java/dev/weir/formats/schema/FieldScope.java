@@ -73,8 +73,8 @@ public record FieldScope(FieldRules rules, String prefix) {
     /** The field that feeds a column of this struct, as the rules spell it. Of several, one that they choose. */
     public String fieldOf(Field column) {
         List<String> fields = new ArrayList<>(named(rules.rename().keySet(), column.name()));
-        if (!ColumnMatcher.isDeclared(column)) {
-            fields.add(ColumnMatcher.spelling(column));
+        if (!column.isDeclared()) {
+            fields.add(column.spelling());
         } else if (fields.isEmpty()) {
             for (String name : List.of(column.name(), column.source())) {
                 fields.addAll(named(rules.exclude(), name));

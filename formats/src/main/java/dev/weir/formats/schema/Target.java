@@ -7,6 +7,7 @@ import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.batch.ListVector;
 import dev.weir.columnar.batch.StructVector;
 import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.text.Outgrown;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Field;
@@ -191,7 +192,7 @@ public final class Target {
                 fields[index],
                 name,
                 scope.child(fieldName),
-                ColumnMatcher.isDeclared(column),
+                column.isDeclared(),
                 setup,
                 isRowImage ? LEAVE_NULL : null);
     }
@@ -221,6 +222,10 @@ public final class Target {
                 || !((declared || isFromDebezium()) ? !source.isNested() || type.isText() : isSameKind(source))) {
             throw conflict(source);
         }
+        Outgrown outgrown = outgrownBy(source);
+        if (outgrown != null) {
+            setup.conventions.note(outgrown);
+        }
         return writer();
     }
 
@@ -229,7 +234,12 @@ public final class Target {
                 "field " + scope.path() + " is " + source + " in the record's schema, but its"
                         + " column " + path + " is " + type
                         + "; send the field to a new column with `rename` (declared as string,"
-                        + " it takes every version), or leave it out with `exclude`");
+                        + " it takes every version), or leave it out with `exclude`",
+                outgrownBy(source));
+    }
+
+    private @Nullable Outgrown outgrownBy(DataType source) {
+        return declared ? null : Outgrown.byType(path, type, source);
     }
 
     /** Whether this column may have been made for values of that type, in this or another size. */

@@ -8,6 +8,7 @@ import dev.weir.columnar.batch.JavaValues;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.text.Fit;
 import dev.weir.columnar.text.Numeral;
+import dev.weir.columnar.text.Outgrown;
 import dev.weir.columnar.text.Utf8;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Primitive;
@@ -41,7 +42,7 @@ public final class LeafWriter {
     private final LeafVector vector;
     private final String path;
     private final Target target;
-    private final boolean mayRound;
+    private final boolean declared;
     private final Numeral numeral = new Numeral();
     private final @Nullable TimeReader time;
 
@@ -56,11 +57,11 @@ public final class LeafWriter {
         this(vector, path, rules, Conventions.byFirstValue(), true);
     }
 
-    /** @param mayRound whether a double column, because the user chose it, takes more digits than a double has */
-    public LeafWriter(LeafVector vector, String path, FieldRules rules, Conventions conventions, boolean mayRound) {
+    /** @param declared whether the user chose the type, so that it never widens, and a double takes more digits than it has */
+    public LeafWriter(LeafVector vector, String path, FieldRules rules, Conventions conventions, boolean declared) {
         this.vector = vector;
         this.path = path;
-        this.mayRound = mayRound;
+        this.declared = declared;
         DecimalType decimal = vector.type instanceof DecimalType type ? type : null;
         target = decimal != null
                 ? Target.DECIMAL
@@ -108,7 +109,7 @@ public final class LeafWriter {
                 parse(position, bytes, start, end);
             }
         } catch (Misfit e) {
-            throw refusal(quoted(bytes, from, to), e.getMessage());
+            throw refusal(quoted(bytes, from, to), e);
         }
     }
 
@@ -123,7 +124,7 @@ public final class LeafWriter {
                 parse(position, bytes, from, to);
             }
         } catch (Misfit e) {
-            throw refusal(Utf8.excerpt(bytes, from, to), e.getMessage());
+            throw refusal(Utf8.excerpt(bytes, from, to), e);
         }
     }
 
@@ -137,7 +138,7 @@ public final class LeafWriter {
                 number(position, Long.toString(value));
             }
         } catch (Misfit e) {
-            throw refusal(Long.toString(value), e.getMessage());
+            throw refusal(Long.toString(value), e);
         }
     }
 
@@ -237,14 +238,26 @@ public final class LeafWriter {
                             ? time.fromDatabase(count)
                             : zoneless ? time.fromWallClock(count, unit) : time.fromInstant(count, unit));
         } catch (Misfit e) {
-            throw refusal(Long.toString(count), e.getMessage());
+            throw refusal(Long.toString(count), e);
         }
     }
 
     public BadRecordException refusal(String value, @Nullable String cause) {
+        return refusal(value, cause, null);
+    }
+
+    private BadRecordException refusal(String value, Misfit misfit) {
+        return refusal(
+                value,
+                misfit.getMessage(),
+                declared || misfit.digits == null ? null : new Outgrown(path, vector.type, misfit.digits, null));
+    }
+
+    private BadRecordException refusal(String value, @Nullable String cause, @Nullable Outgrown outgrown) {
         return new BadRecordException(
                 BadRecordException.Kind.VALUE,
-                "field " + path + ": " + value + " does not fit " + vector.type + ": " + cause);
+                "field " + path + ": " + value + " does not fit " + vector.type + ": " + cause,
+                outgrown);
     }
 
     private void number(int position, String digits) throws BadRecordException {
@@ -260,14 +273,24 @@ public final class LeafWriter {
             default -> {
                 if (!numeral.read(bytes, from, to)) {
                     setNonFinite(position, bytes, from, to);
-                } else if (target == Target.INTEGER) {
-                    vector.set(position, toInteger());
-                } else if (target == Target.DECIMAL) {
-                    setDecimal(position);
                 } else {
-                    setFloating(position, toFloating());
+                    setNumeral(position, bytes, from, to);
                 }
             }
+        }
+    }
+
+    private void setNumeral(int position, byte[] bytes, int from, int to) throws Misfit {
+        try {
+            if (target == Target.INTEGER) {
+                vector.set(position, toInteger());
+            } else if (target == Target.DECIMAL) {
+                setDecimal(position);
+            } else {
+                setFloating(position, toFloating());
+            }
+        } catch (Misfit e) {
+            throw target == Target.FLOAT ? e : new Misfit(String.valueOf(e.getMessage()), word(bytes, from, to));
         }
     }
 
@@ -287,21 +310,23 @@ public final class LeafWriter {
             throw new Misfit("it is not a whole number");
         }
         if (!numeral.isLong()) {
-            throw outOfRange();
+            throw outOfRange(null);
         }
         return checkInteger(numeral.scaled(0));
     }
 
     private long checkInteger(long value) throws Misfit {
         if (!Fit.integer(value, max)) {
-            throw outOfRange();
+            throw outOfRange(Long.toString(value));
         }
         return value;
     }
 
-    private Misfit outOfRange() {
-        return new Misfit("it is outside " + (-max - 1) + " to " + max
-                + (max == Long.MAX_VALUE ? "" : "; widen the column with ALTER TABLE ... CHANGE"));
+    private Misfit outOfRange(@Nullable String digits) {
+        return new Misfit(
+                "it is outside " + (-max - 1) + " to " + max
+                        + (max == Long.MAX_VALUE ? "" : "; widen the column with ALTER TABLE ... CHANGE"),
+                digits);
     }
 
     private void setDecimal(int position) throws Misfit {
@@ -334,10 +359,10 @@ public final class LeafWriter {
         if (!numeral.isInRange(value)) {
             throw new Misfit(value == 0 ? "it is too close to zero" : "it is too large");
         }
-        // Programs print doubles with up to 17 digits, and not all of them choose the nearest.
+
         boolean mustBeKept = numeral.isWrittenWhole()
                 ? Math.abs(value) >= (target == Target.FLOAT ? 0x1p24 : 0x1p53)
-                : !mayRound && numeral.precision() > Numeral.DOUBLE_MAX_DIGITS;
+                : !declared && numeral.precision() > Numeral.DOUBLE_SAFE_DIGITS;
         if (mustBeKept && !numeral.isKeptBy(value)) {
             throw new Misfit("its last digits would change; a decimal or string column would keep them");
         }

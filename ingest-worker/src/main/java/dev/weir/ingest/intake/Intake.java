@@ -86,7 +86,7 @@ public final class Intake implements AutoCloseable {
 
     public Landing landing() throws IOException {
         if (landing == null) {
-            landing = new Landing(table, feed, settings.budget(), onReady, metrics::deadLetter);
+            landing = new Landing(table, feed, settings.budget(), settings.widener(), onReady, metrics::deadLetter);
         }
         return landing;
     }

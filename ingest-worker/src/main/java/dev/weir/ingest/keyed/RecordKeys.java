@@ -13,7 +13,6 @@ import dev.weir.formats.FieldRules;
 import dev.weir.formats.Payload;
 import dev.weir.formats.json.ExtendedJson;
 import dev.weir.formats.json.JsonFormat;
-import dev.weir.formats.schema.ColumnMatcher;
 import dev.weir.formats.schema.ColumnNames;
 import dev.weir.formats.schema.Document;
 import dev.weir.formats.schema.DocumentFormat;
@@ -116,7 +115,7 @@ final class RecordKeys {
         if (row == null) {
             return null;
         }
-        Document found = row.field(ColumnMatcher.spelling(column));
+        Document found = row.field(column.spelling());
         for (String name : found == null ? row.names() : List.<String>of()) {
             found = found == null && ColumnNames.legal(name).equals(column.name()) ? row.field(name) : found;
         }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.Vector;
+import dev.weir.columnar.text.Outgrown;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.DecimalType;
 import dev.weir.columnar.type.Field;
@@ -79,7 +80,9 @@ final class Formulas {
             try {
                 bind(formula, visible);
             } catch (WeirException e) {
-                throw new SchemaConflictException(formula.place() + e.getMessage());
+                throw new SchemaConflictException(
+                        formula.place() + e.getMessage(),
+                        e instanceof SchemaConflictException conflict ? conflict.outgrown() : null);
             }
         }
     }
@@ -169,8 +172,10 @@ final class Formulas {
                 ? Widening.union(type, found, "", (path, a, b) -> null)
                 : declared != null || Widening.holds(type, found) || (number && type == Primitive.DOUBLE) ? type : null;
         if (holding == null) {
-            throw new WeirException("this gives " + found + ", but column " + column + " is " + type
-                    + "; CAST it, widen the column with ALTER TABLE ... CHANGE in weir sql, or use a new name");
+            throw new SchemaConflictException(
+                    "this gives " + found + ", but column " + column + " is " + type
+                            + "; CAST it, widen the column with ALTER TABLE ... CHANGE in weir sql, or use a new name",
+                    Outgrown.byType(column, type, found));
         }
         return holding;
     }

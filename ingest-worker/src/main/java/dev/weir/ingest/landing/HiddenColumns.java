@@ -13,7 +13,6 @@ import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.type.Widening;
-import dev.weir.formats.schema.ColumnMatcher;
 import dev.weir.formats.schema.FieldScope;
 import dev.weir.ingest.feed.Shaping;
 import dev.weir.table.definition.TableDefinition;
@@ -40,7 +39,7 @@ final class HiddenColumns {
             Field whole = kept.find(column.name());
             if (shaping.computed(column.name()) == null) {
                 columns = columns.with(whole == null ? column : union(whole, column));
-            } else if (whole == null && !ColumnMatcher.isDeclared(column)) {
+            } else if (whole == null && !column.isDeclared()) {
                 // The field fed it until now.
                 columns = columns.with(column);
             }
@@ -72,7 +71,7 @@ final class HiddenColumns {
                 .equals(table);
     }
 
-    private static StructType of(TableDefinition definition) {
+    static StructType of(TableDefinition definition) {
         String text = definition.properties().get(PROPERTY);
         if (text == null) {
             return StructType.EMPTY;

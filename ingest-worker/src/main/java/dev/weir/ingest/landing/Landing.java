@@ -17,6 +17,7 @@ import dev.weir.table.PendingAppend;
 import dev.weir.table.Table;
 import dev.weir.table.change.ClosedFile;
 import dev.weir.table.change.PartitionBuffers;
+import dev.weir.table.change.Widener;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
@@ -53,6 +54,7 @@ public final class Landing implements Closeable {
     private final Consumer<DeadLetter> onDeadLetter;
     private final RecordFormat format;
     private final Shaper shaper;
+    private final Outgrowth outgrowth;
     private final boolean filters;
     private final boolean withholds;
     private final RowMaker.Outcomes outcomes = new Outcomes();
@@ -78,6 +80,7 @@ public final class Landing implements Closeable {
             Table table,
             TableFeed feed,
             MemoryBudget budget,
+            @Nullable Widener widener,
             Consumer<Committable> onReady,
             Consumer<DeadLetter> onDeadLetter)
             throws IOException {
@@ -88,9 +91,10 @@ public final class Landing implements Closeable {
         this.onDeadLetter = onDeadLetter;
         this.format = feed.format().get();
         this.shaper = new Shaper(feed, format);
+        this.outgrowth = new Outgrowth(table, feed.shaping(), shaper.conventions, widener);
         this.filters = feed.shaping().filters();
         this.withholds = feed.shaping().withholds();
-        Head head = define(List.of());
+        Head head = begin();
         this.layout = head.layout();
         this.failures = new FailureRate(
                 feed.maxDeadLetterShare(),
@@ -108,13 +112,13 @@ public final class Landing implements Closeable {
             Table table,
             TableFeed feed,
             MemoryBudget budget,
+            @Nullable Widener widener,
             List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
             List<DeadLetter> kept,
             List<Long> replayed)
             throws IOException {
         List<Committable> all = new ArrayList<>();
-        try (Landing landing = new Landing(table, feed, budget, all::add, letter -> {});
-                PendingAppend append = table.append(landing.layout)) {
+        try (Landing landing = new Landing(table, feed, budget, widener, all::add, letter -> {})) {
             records.forEach(
                     record -> landing.offer(new Fetched(Cursor.untracked(record.offset()), List.of(record), 0)));
             landing.land(false);
@@ -123,9 +127,12 @@ public final class Landing implements Closeable {
             }
             landing.flush(false);
             Committable ready = Committable.merge(all);
-            ready.moveTo(append, 1, new DataFile[ready.files().size()]);
-            append.replay(replayed);
-            table.publish(append.commit());
+            // Only now, since the records may have made the table.
+            try (PendingAppend append = table.append(landing.layout)) {
+                ready.moveTo(append, 1, new DataFile[ready.files().size()]);
+                append.replay(replayed);
+                table.publish(append.commit());
+            }
             return ready;
         } finally {
             all.forEach(Committable::release);
@@ -174,10 +181,12 @@ public final class Landing implements Closeable {
                 }
             }
         } catch (RegistryUnavailableException | SchemaConflictException e) {
+            outgrowth.meet(e instanceof SchemaConflictException conflict ? conflict.outgrown() : null);
             route();
             handOverWhatIsDue();
             throw e;
         }
+        outgrowth.meet(null);
         route();
         handOverWhatIsDue();
     }
@@ -280,6 +289,7 @@ public final class Landing implements Closeable {
                 route();
             }
         } catch (BadRecordException e) {
+            outgrowth.meet(e.outgrown());
             reject(cursor, record, e.kind(), shaper.reason(e));
             // A rejected record leaves its bytes in the batch.
             if (failures.isDue() || (rows != null && rows.isOverfull())) {
@@ -346,6 +356,16 @@ public final class Landing implements Closeable {
         sampled = head.exists() ? 1 : sample.size();
         adopt(head);
         return true;
+    }
+
+    /** A column that was just widened may have left a computed one too narrow. */
+    private Head begin() throws IOException {
+        try {
+            return define(List.of());
+        } catch (SchemaConflictException e) {
+            outgrowth.meet(e.outgrown());
+            throw e;
+        }
     }
 
     private Head define(List<Payload> sample) throws IOException {

@@ -45,7 +45,7 @@ public final class Shaper {
     /** Columns that no rule leaves out. */
     private final Set<String> always = new HashSet<>(ChangeTable.COLUMNS.names());
 
-    private final Conventions conventions = Conventions.bySample();
+    final Conventions conventions = Conventions.bySample();
     private final boolean withholds;
     private StructType decoded = StructType.EMPTY;
 
@@ -198,6 +198,7 @@ public final class Shaper {
     Decoding anotherDecoding(TableDefinition definition) {
         Shaper twin = new Shaper(feed, feed.format().get());
         twin.conventions.restore(definition.properties());
+        twin.conventions.noteIn(conventions);
         return new Decoding(recordColumns(definition), shaping, twin.format, twin.conventions, definition.properties());
     }
 

@@ -1,21 +1,14 @@
 package dev.weir.table.change;
 
-import dev.weir.base.Parallel;
 import dev.weir.base.WeirException;
-import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.type.Widening;
-import dev.weir.columnar.write.WriteOptions;
-import dev.weir.table.CrossCheck;
-import dev.weir.table.PendingRewrite;
 import dev.weir.table.TableView;
 import dev.weir.table.definition.Annotations;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableSettings;
-import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Edit;
-import dev.weir.table.ledger.Rewrite;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -65,7 +58,7 @@ public record Alterations(WriteContext context) {
             return context.report(NAME, view.table().name());
         }
         requireNoPartitionReads(view, old);
-        if (!Widening.holds(wanted.type(), old.type())) {
+        if (!Widening.mayHold(wanted.type(), old.type())) {
             throw new WeirException("CHANGE only widens or renames a column, and cannot turn " + old + " into " + wanted
                     + "; use CREATE TABLE ... AS SELECT");
         }
@@ -123,32 +116,18 @@ public record Alterations(WriteContext context) {
         }
     }
 
-    /**
-     * Every file is rewritten: not every engine reads an old file as a wider type, some match columns by name, and others by position.
-     *
-     * @param next null to drop the column
-     */
+    /** @param next null to drop the column */
     private Report replace(TableView view, TableDefinition current, Field old, @Nullable Field next)
             throws IOException {
         TableDefinition definition =
                 withSortColumn(current.withColumns(replaced(current.columns(), old, next)), old, next);
-        definition.validate();
         StructType read = replaced(current.dataColumns(), old, next == null ? null : old.withType(next.type()));
-        List<DataFile> files = view.files();
-        new UnplacedFiles(context, view).requirePlaced(files);
-        try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.ALTER)) {
-            rewrite.asEdit(Edit.ALTER);
-            rewrite.define(definition);
-            files.forEach(rewrite::retire);
+        try (ColumnRewrite rewrite = new ColumnRewrite(context, view, definition)) {
+            rewrite.pending.asEdit(Edit.ALTER);
             String name = next == null ? null : next.name();
-            boolean asRead = old.name().equals(name) || !Objects.equals(name, rewrite.rename(old.name(), name));
-            StructType written = asRead ? read : definition.dataColumns();
-            if (!context.isDryRun()) {
-                Parallel.forEach(files, context.threads(), file -> convert(file, read, written, rewrite));
-            }
-            context.commit(rewrite, CrossCheck.rows(view.liveRows(files)));
+            boolean asRead = old.name().equals(name) || !Objects.equals(name, rewrite.pending.rename(old.name(), name));
+            return rewrite.commit(read, asRead ? read : definition.dataColumns());
         }
-        return new Report(NAME, view.table().name(), 0, 0, 0, files.size(), files.size(), context.isDryRun());
     }
 
     private static StructType replaced(StructType columns, Field old, @Nullable Field next) {
@@ -164,16 +143,5 @@ public record Alterations(WriteContext context) {
                         name.equals(old.name()) ? Stream.ofNullable(next).map(Field::name) : Stream.of(name))
                 .toList();
         return definition.withProperty(SortOrder.PROPERTY, new SortOrder(order).label());
-    }
-
-    /** @param read the columns as the file names them */
-    private void convert(DataFile file, StructType read, StructType columns, PendingRewrite rewrite)
-            throws IOException {
-        context.cancellation().check();
-        WriteOptions options = context.settings(rewrite.base().table().name())
-                .write(rewrite.base().definition());
-        try (ParquetFile input = rewrite.openInput(file)) {
-            FileConversion.write(input, file, read, columns, options, rewrite, context.budget());
-        }
     }
 }

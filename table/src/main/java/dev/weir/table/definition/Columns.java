@@ -1,7 +1,10 @@
 package dev.weir.table.definition;
 
 import dev.weir.base.WeirException;
+import dev.weir.columnar.type.ArrayType;
 import dev.weir.columnar.type.DataType;
+import dev.weir.columnar.type.Field;
+import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.type.Widening;
 import java.util.Objects;
@@ -27,5 +30,26 @@ public final class Columns {
                     "column " + path + " is " + has + " in the table but " + wanted
                             + " in the config; correct the config, or widen the column with ALTER TABLE ... CHANGE in weir sql");
         }));
+    }
+
+    /** The table's columns, in which those that Weir once inferred and the config now declares count as declared. */
+    static DataType markDeclared(DataType table, DataType declared) {
+        if (table instanceof ArrayType array && declared instanceof ArrayType other) {
+            return new ArrayType(markDeclared(array.element(), other.element()));
+        }
+        if (table instanceof MapType map && declared instanceof MapType other) {
+            return new MapType(map.key(), markDeclared(map.value(), other.value()));
+        }
+        if (!(table instanceof StructType struct && declared instanceof StructType other)) {
+            return table;
+        }
+        return new StructType(struct.fields().stream()
+                .map(field -> {
+                    Field named = other.find(field.name());
+                    return named == null
+                            ? field
+                            : new Field(field.name(), markDeclared(field.type(), named.type()), field.spelling());
+                })
+                .toList());
     }
 }

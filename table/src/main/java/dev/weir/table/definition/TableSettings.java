@@ -93,6 +93,7 @@ public record TableSettings(
             throw new WeirException("time_zone is " + timeZone + " in the config but the table is partitioned in "
                     + current.timeZone() + "; put it back, or land the topic in a new table");
         }
-        return current.withColumns(Columns.addDeclared(current.columns(), columns));
+        return current.withColumns(
+                (StructType) Columns.markDeclared(Columns.addDeclared(current.columns(), columns), columns));
     }
 }

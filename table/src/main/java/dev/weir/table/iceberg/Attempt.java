@@ -38,6 +38,7 @@ import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.relocated.com.google.common.util.concurrent.MoreExecutors;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -90,9 +91,7 @@ final class Attempt implements TableOperations {
                         .commit();
             } catch (IllegalArgumentException e) {
                 throw new WeirException(
-                        "Iceberg widens only an int, a float, or a decimal's precision (" + e.getMessage()
-                                + "); use CREATE TABLE ... AS SELECT",
-                        e);
+                        "Iceberg cannot make that change (" + e.getMessage() + "); use CREATE TABLE ... AS SELECT", e);
             }
             order(definition.columns().names());
             TableDefinition made = IcebergSchemas.definition(metadata, definition);
@@ -119,6 +118,13 @@ final class Attempt implements TableOperations {
 
     /** @param to null to drop it */
     void rename(String column, @Nullable String to) {
+        Types.NestedField field = metadata.schema().caseInsensitiveFindField(column);
+        if (to == null
+                && field != null
+                && table.sortOrder().fields().stream().anyMatch(key -> key.sourceId() == field.fieldId())) {
+            // Sorted files bring their order back.
+            table.replaceSortOrder().commit();
+        }
         UpdateSchema update = table.updateSchema().caseSensitive(false);
         try {
             (to == null ? update.deleteColumn(column) : update.renameColumn(column, to)).commit();

@@ -8,6 +8,7 @@ import dev.weir.columnar.type.FieldIds;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.SealedFile;
+import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.store.Store;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,9 +34,9 @@ final class DataFileWriter {
     private final StructType columns;
     private final FieldIds ids;
 
-    DataFileWriter(IcebergVersion version) {
-        this.metadata = version.metadata;
-        this.columns = version.head.requireDefinition().columns();
+    DataFileWriter(TableMetadata metadata, TableDefinition definition) {
+        this.metadata = metadata;
+        this.columns = definition.columns();
         this.ids = ColumnIds.of(metadata, metadata.schema().asStruct(), name -> true);
     }
 

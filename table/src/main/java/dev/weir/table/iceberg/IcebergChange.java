@@ -3,6 +3,7 @@ package dev.weir.table.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.base.WeirException;
+import dev.weir.columnar.type.Field;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.columnar.write.SealedFile;
 import dev.weir.table.Draft;
@@ -26,12 +27,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +53,7 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
     private final Map<String, Metrics> metrics = new ConcurrentHashMap<>();
     private final Map<DataFile, DeleteFile> marked = new LinkedHashMap<>();
     private final Map<String, @Nullable String> renamed = new HashMap<>();
+    private @Nullable TableMetadata foreseen;
 
     /** @param base null, as is the operation, for an append */
     IcebergChange(IcebergTable table, long layout, @Nullable Snapshot base, Rewrite.@Nullable Operation operation) {
@@ -63,8 +67,7 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
     @Override
     public DataFile add(String partition, SealedFile file, @Nullable String sortedBy) throws IOException {
         String path = reserve(table.dataDirectory() + "/" + table.uniqueName() + FileNames.PARQUET);
-        DataFileWriter.Stored stored =
-                table.writer().write(file, partition, table.store(), path, replacesColumnOf(file));
+        DataFileWriter.Stored stored = writer().write(file, partition, table.store(), path, replacesColumnOf(file));
         metrics.put(path, stored.metrics());
         return add(new DataFile(partition, path, stored.bytes(), file.rows(), null, sortedBy, null));
     }
@@ -88,9 +91,40 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
         throw new UnsupportedOperationException("only a table that is being made takes another's files");
     }
 
+    /** Iceberg cannot make an integer a double, or change a decimal's scale, so a new column takes such a one's name. */
+    @Override
+    public synchronized void define(TableDefinition next) {
+        super.define(next);
+        base().definition().columns().names().stream()
+                .filter(name -> isReplaced(name, name))
+                .forEach(name -> renamed.put(name, null));
+    }
+
+    private boolean isReplaced(String column, String by) {
+        Field old = base().definition().columns().find(column);
+        Field next = define == null ? null : define.definition().columns().find(by);
+        return old != null && next != null && !IcebergSchemas.promotes(old.type(), next.type());
+    }
+
+    /** Where columns only go and come, the files get the ids that the commit will give. */
+    private synchronized DataFileWriter writer() throws IOException {
+        if (define == null || renamed.isEmpty() || !renamed.values().stream().allMatch(Objects::isNull)) {
+            return table.writer();
+        }
+        if (foreseen == null) {
+            Attempt trial = new Attempt(table.name(), table.latest().metadata, table.io(), "");
+            renamed.forEach(trial::rename);
+            trial.define(define.definition());
+            foreseen = trial.current();
+        }
+        return new DataFileWriter(foreseen, define.definition());
+    }
+
     private synchronized boolean replacesColumnOf(SealedFile file) {
-        return renamed.entrySet().stream()
-                .anyMatch(column -> column.getValue() == null && file.columns().has(column.getKey()));
+        return foreseen == null
+                && renamed.entrySet().stream()
+                        .anyMatch(column ->
+                                column.getValue() == null && file.columns().has(column.getKey()));
     }
 
     private synchronized String reserve(String path) {
@@ -110,8 +144,9 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
     /** A column gets its id from the name that it has while the files are written. */
     @Override
     public synchronized @Nullable String rename(String column, @Nullable String to) {
-        renamed.put(column, to);
-        return to == null ? null : column;
+        boolean goes = to == null || isReplaced(column, to);
+        renamed.put(column, goes ? null : to);
+        return goes ? to : column;
     }
 
     /** Iceberg has no partitions but those of its files, and a file stays for as long as a snapshot has it. */
@@ -150,7 +185,10 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
     }
 
     private void applyTo(IcebergVersion version, Attempt attempt, Action action) throws IOException {
-        if (writtenUnder == null || !version.head.requireDefinition().onlyAppendsTo(writtenUnder)) {
+        if (writtenUnder == null
+                || !version.head.requireDefinition().onlyAppendsTo(writtenUnder)
+                || (foreseen != null
+                        && !foreseen.schema().sameSchema(attempt.current().schema()))) {
             throw new CommitRefusedException("another engine changed the table's columns or partitions meanwhile");
         }
         for (Metrics file : metrics.values()) {
@@ -174,7 +212,8 @@ final class IcebergChange extends Draft implements PendingAppend, PendingRewrite
             for (DataFile file :
                     Stream.concat(retired().stream(), marked.keySet().stream()).toList()) {
                 if (!version.files().has(file.name())
-                        || !paths(now.deleteFiles(file)).equals(paths(then.deleteFiles(file)))) {
+                        || !paths(now.deleteFiles(file))
+                                .equals(then.has(file) ? paths(then.deleteFiles(file)) : Set.of())) {
                     throw new CommitRefusedException("another commit deleted or moved rows meanwhile");
                 }
                 spent.addAll(now.ownDeleteFiles(file));

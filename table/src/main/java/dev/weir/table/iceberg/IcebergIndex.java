@@ -216,6 +216,10 @@ final class IcebergIndex implements FileIndex {
         return files.raw(file.name());
     }
 
+    boolean has(DataFile file) {
+        return files.has(file.name());
+    }
+
     PartitionSpec spec() {
         return metadata.spec();
     }

@@ -10,6 +10,7 @@ import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.type.Widening;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,20 @@ final class IcebergSchemas {
                     type(map.value(), existing instanceof Types.MapType old ? old.valueType() : null));
         }
         return type == Primitive.TIMESTAMP && existing instanceof Types.TimestampType ? existing : leaf(type);
+    }
+
+    /** Whether a column can go from the one type to the other and keep its id. */
+    static boolean promotes(DataType from, DataType to) {
+        return Widening.union(
+                        from,
+                        to,
+                        "",
+                        (path, a, b) -> !a.isNested()
+                                        && !b.isNested()
+                                        && TypeUtil.isPromotionAllowed(leaf(a), leaf(b).asPrimitiveType())
+                                ? b
+                                : null)
+                != null;
     }
 
     private static Type leaf(DataType type) {

@@ -310,8 +310,9 @@ final class IcebergTable extends BesideLedger {
 
     /** For the columns as they were last seen. */
     synchronized DataFileWriter writer() throws IOException {
-        return new DataFileWriter(
-                known != null && Objects.equals(known.head.definition(), lastSeen.definition()) ? known : latest());
+        IcebergVersion version =
+                known != null && Objects.equals(known.head.definition(), lastSeen.definition()) ? known : latest();
+        return new DataFileWriter(version.metadata, version.head.requireDefinition());
     }
 
     @Override

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
@@ -54,6 +55,9 @@ final class Topics extends KafkaAccess {
     int recordBytes = 10;
 
     boolean down;
+    /** By offset, more members of a record, each followed by a comma. */
+    LongFunction<String> members = offset -> "";
+
     boolean exist = true;
     UnaryOperator<String> ids = topic -> topic;
 
@@ -116,7 +120,8 @@ final class Topics extends KafkaAccess {
         String partition = tablePartitions.get((int) offset % tablePartitions.size());
         String value = offset == Worker.MALFORMED
                 ? id
-                : "{\"id\": \"" + id + (partition.isEmpty() ? "" : "\", \"p\": \"" + partition.substring(2)) + "\"}";
+                : "{" + members.apply(offset) + "\"id\": \"" + id
+                        + (partition.isEmpty() ? "" : "\", \"p\": \"" + partition.substring(2)) + "\"}";
         return new ConsumerRecord<>(
                 topic,
                 0,

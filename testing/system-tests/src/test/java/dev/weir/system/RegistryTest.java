@@ -70,7 +70,7 @@ class RegistryTest {
     }
 
     @Test
-    void aValueThatOutgrowsItsColumnLandsOnceTheColumnIsWidened() throws Exception {
+    void aColumnFollowsItsSchemaToAWiderType() throws Exception {
         try (Pipeline pipeline = new Pipeline(directory, 1)) {
             Path schema = Files.writeString(directory.resolve("r.avsc"), V1.replace("long", "int"));
             pipeline.table("format: avro", "schema: r.avsc", "framing: bare");
@@ -79,13 +79,12 @@ class RegistryTest {
 
             Files.writeString(schema, V1);
             send(pipeline, 4);
+            pipeline.ingest();
+            assertThat(pipeline.ok("sql", "DESCRIBE " + pipeline.table, "--csv").out())
+                    .contains("id,bigint");
+
             send(pipeline, 0x80, 0x80, 0x80, 0x80, 0x20);
             pipeline.ingest();
-            assertThat(pipeline.ok("dead-letters", pipeline.table).out())
-                    .contains("4294967296", "ALTER TABLE ... CHANGE");
-
-            pipeline.ok("sql", "ALTER TABLE " + pipeline.table + " CHANGE id id BIGINT");
-            pipeline.ok("dead-letters", pipeline.table, "--replay");
             assertThat(pipeline.ok("sql", "SELECT id FROM " + pipeline.table + " ORDER BY id", "--csv")
                             .out()
                             .lines())
