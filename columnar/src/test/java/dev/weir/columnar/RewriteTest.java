@@ -159,6 +159,34 @@ class RewriteTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void spareCoresWriteTheSameFiles(boolean nested) throws IOException {
+        RandomTable table = new RandomTable(5, nested ? 6000 : 25_000, nested);
+        Path input = new Workbench(directory, 1L << 30)
+                .write(table, WriteOptions.DEFAULT)
+                .get(0);
+        BitSet dropped = new BitSet();
+        new Random(5).ints(500, 0, table.rows.size()).forEach(dropped::set);
+        for (long size : List.of(1L << 30, Files.size(input) / 2)) {
+            List<List<Integer>> results = new ArrayList<>();
+            for (int cores : List.of(0, 3)) {
+                List<Integer> hashes = new ArrayList<>();
+                try (ParquetFile file = ParquetFile.open(input)) {
+                    for (Path output : new Workbench(directory, 1L << 30, cores)
+                            .write(table.columns, WriteOptions.DEFAULT.withFileBytes(size), series -> {
+                                new Splicer(series).append(file);
+                                new Splicer(series).append(file, FileEdits.dropping(dropped));
+                            })) {
+                        hashes.add(Arrays.hashCode(Files.readAllBytes(output)));
+                    }
+                }
+                results.add(hashes);
+            }
+            assertThat(results.get(1)).isNotEmpty().isEqualTo(results.get(0));
+        }
+    }
+
     private List<Path> without(BitSet dropped, Path input, StructType columns, WriteOptions options)
             throws IOException {
         try (ParquetFile file = ParquetFile.open(input)) {

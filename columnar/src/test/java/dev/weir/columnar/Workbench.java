@@ -3,6 +3,7 @@ package dev.weir.columnar;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.base.Scratch;
+import dev.weir.base.SpareCores;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.JavaValues;
 import dev.weir.columnar.read.BatchReader;
@@ -32,8 +33,13 @@ public final class Workbench {
     private final Path directory;
 
     public Workbench(Path directory, long memoryBytes) {
+        this(directory, memoryBytes, 0);
+    }
+
+    public Workbench(Path directory, long memoryBytes, int spareCores) {
         this.directory = directory;
-        this.budget = new MemoryBudget(memoryBytes, new Scratch(directory.resolve("scratch")));
+        this.budget =
+                new MemoryBudget(memoryBytes, new Scratch(directory.resolve("scratch")), new SpareCores(spareCores));
     }
 
     public List<Path> write(StructType columns, WriteOptions options, Fill fill) throws IOException {

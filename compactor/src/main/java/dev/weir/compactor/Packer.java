@@ -95,7 +95,7 @@ final class Packer {
             lanes.add(new Lane(share(i, count), sink));
         }
         try {
-            int ahead = threads > count ? FILES_AHEAD : 0;
+            int ahead = threads > count && context.budget().cores().free() > 0 ? FILES_AHEAD : 0;
             Parallel.forEach(lanes, count, lane -> read(lane.files, ahead, lane.splicer::append));
             Lane fullest = Collections.max(
                     lanes, Comparator.comparingLong(lane -> lane.series.buffer().maxBytes()));

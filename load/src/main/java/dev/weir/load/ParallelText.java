@@ -18,7 +18,7 @@ import java.util.function.BiFunction;
 final class ParallelText {
     private static final int MAX_BLOCK_BYTES = 1 << 20;
 
-    /** The thread that encodes keeps up with no more. */
+    /** The thread that reads and routes keeps up with no more. */
     private static final int MAX_THREADS = 8;
 
     private static final int MAX_PAUSE_BATCHES = 256;

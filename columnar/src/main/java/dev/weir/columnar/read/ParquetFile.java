@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An open file and its footer. A fault of the store is an {@link IOException}, and one of the file an
- * {@link UnreadableFileException}. For one thread.
+ * {@link UnreadableFileException}. Several threads may read chunks at once; the rest is for one.
  */
 public final class ParquetFile implements Closeable {
     /** One request is cheaper than one for each column. */
@@ -328,7 +328,7 @@ public final class ParquetFile implements Closeable {
         return bytes;
     }
 
-    void read(long position, byte[] into, int offset, int count) throws IOException {
+    synchronized void read(long position, byte[] into, int offset, int count) throws IOException {
         stream.seek(position);
         stream.readFully(into, offset, count);
     }

@@ -73,12 +73,11 @@ final class Lockstep {
             if (cuts && !hasRoom(maxBytes) && !(endsFileAt(at) && hasRoom(maxBytes))) {
                 return at;
             }
+            long row = reach;
+            List<Stretch> ending =
+                    stretches.stream().filter(stretch -> stretch.end == row).toList();
+            series.buffer().fillSideBySide(ending, maxBytes, stretch -> stretch.writeUpTo(row, edits));
             at = reach;
-            for (Stretch stretch : stretches) {
-                if (stretch.end == at) {
-                    stretch.writeUpTo(at, edits);
-                }
-            }
             series.buffer().endRows(0);
             series.pool().relieve();
         }

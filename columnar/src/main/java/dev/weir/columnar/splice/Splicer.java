@@ -1,5 +1,6 @@
 package dev.weir.columnar.splice;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.PageSummary;
 import dev.weir.columnar.page.Physical;
@@ -16,6 +17,7 @@ import dev.weir.columnar.write.ColumnSink;
 import dev.weir.columnar.write.FileBuffer;
 import dev.weir.columnar.write.FileSeries;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
@@ -127,13 +129,17 @@ public final class Splicer {
         if (maxBytes + group.num_rows * CODE_AND_LEVEL_BYTES * columns.leafCount() > buffer.room()) {
             return false;
         }
+        List<Task.Work> fills = new ArrayList<>();
         for (int i = 0; i < direct.length; i++) {
-            if (direct[i]) {
-                pages(file, group, readers[i], buffer.column(i));
-            } else {
-                vectors(file, List.of(group), columns.field(i), buffer.column(i));
-            }
+            ColumnSink sink = buffer.column(i);
+            ChunkReader reader = readers[i];
+            Field field = columns.field(i);
+            fills.add(
+                    direct[i]
+                            ? () -> pages(file, group, reader, sink)
+                            : () -> vectors(file, List.of(group), field, sink));
         }
+        buffer.fillSideBySide(fills, maxBytes, Task.Work::run);
         buffer.endRows(group.num_rows);
         series.pool().relieve();
         return true;

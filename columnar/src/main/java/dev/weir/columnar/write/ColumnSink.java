@@ -1,5 +1,6 @@
 package dev.weir.columnar.write;
 
+import dev.weir.base.Parallel;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.page.Compression;
@@ -46,15 +47,13 @@ public final class ColumnSink {
     /** Adds the first {@code count} rows of a selection. */
     public void add(Vector vector, int[] selection, int count) throws IOException {
         if (count > 0) {
-            pool.shredder.shred(vector, selection, 0, count, leaves.iterator());
-            spillIfNeeded();
+            fill(shredder -> shredder.shred(vector, selection, 0, count, leaves.iterator()));
         }
     }
 
     /** For a column that is not nested. */
     public void add(Shreds page) throws IOException {
-        leaves.get(0).add(page);
-        spillIfNeeded();
+        fill(unused -> leaves.get(0).add(page));
     }
 
     /** Whether a PLAIN page of this size is as good copied as encoded again. */
@@ -63,15 +62,14 @@ public final class ColumnSink {
     }
 
     public void copy(StoredPage page, PageSummary summary) throws IOException {
-        leaves.get(0).copy(page, summary.nulls(), new Bounds.Range(true, summary.min(), summary.max(), 0));
-        spillIfNeeded();
+        fill(unused ->
+                leaves.get(0).copy(page, summary.nulls(), new Bounds.Range(true, summary.min(), summary.max(), 0)));
     }
 
     public void copy(StoredPage page, Shreds decoded) throws IOException {
         Bounds bounds = new Bounds(leaf().physical());
         bounds.add(decoded.values, 0, decoded.count, decoded.heap);
-        leaves.get(0).copy(page, decoded.entries - decoded.count, bounds.range());
-        spillIfNeeded();
+        fill(unused -> leaves.get(0).copy(page, decoded.entries - decoded.count, bounds.range()));
     }
 
     /** Makes this chunk the whole of a column that is not nested. */
@@ -79,7 +77,12 @@ public final class ColumnSink {
         copy.accept(chunk);
     }
 
-    private void spillIfNeeded() throws IOException {
+    private void fill(Parallel.Action<Shredder> work) throws IOException {
+        if (buffer.sideBySide) {
+            DeferredRows.Workspace.fill(pool, leaves, work);
+            return;
+        }
+        work.run(pool.shredder);
         if (retainedBytes(leaves) - measuredBytes > UNMEASURED_BYTES) {
             buffer.endRows(0);
             pool.relieve();

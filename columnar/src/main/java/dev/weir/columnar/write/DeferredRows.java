@@ -2,6 +2,7 @@ package dev.weir.columnar.write;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.weir.base.Parallel;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.Compression;
 import java.io.IOException;
@@ -20,6 +21,16 @@ final class DeferredRows {
     record Workspace(Shredder shredder, PageScratch scratch) {
         Workspace(Compression compression) {
             this(new Shredder(), new PageScratch(compression));
+        }
+
+        /** Fills some of a pool's chunks on this thread, while other threads may fill others. */
+        static void fill(BufferPool pool, List<ChunkWriter> chunks, Parallel.Action<Shredder> work) throws IOException {
+            Queue<Workspace> idle = pool.budget.workspaces(pool.options.compression());
+            Workspace workspace = requireNonNullElseGet(idle.poll(), () -> new Workspace(pool.options.compression()));
+            chunks.forEach(chunk -> chunk.scratch = workspace.scratch);
+            work.run(workspace.shredder);
+            chunks.forEach(chunk -> chunk.scratch = pool.scratch);
+            idle.add(workspace);
         }
     }
 
@@ -55,14 +66,13 @@ final class DeferredRows {
     }
 
     private void encode(int column, int firstLeaf, int endLeaf) throws IOException {
-        Queue<Workspace> idle = pool.budget.workspaces(pool.options.compression());
-        Workspace workspace = requireNonNullElseGet(idle.poll(), () -> new Workspace(pool.options.compression()));
         for (Part part : parts) {
             List<ChunkWriter> leaves = part.chunks.subList(firstLeaf, endLeaf);
-            leaves.forEach(chunk -> chunk.scratch = workspace.scratch);
-            workspace.shredder.shred(batch.vectors[column], part.selection, part.from, part.to, leaves.iterator());
-            leaves.forEach(chunk -> chunk.scratch = pool.scratch);
+            Workspace.fill(
+                    pool,
+                    leaves,
+                    shredder -> shredder.shred(
+                            batch.vectors[column], part.selection, part.from, part.to, leaves.iterator()));
         }
-        idle.add(workspace);
     }
 }

@@ -1,5 +1,7 @@
 package dev.weir.columnar.write;
 
+import dev.weir.base.Parallel;
+import dev.weir.base.SpareCores;
 import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.Vector;
@@ -22,6 +24,12 @@ import org.jspecify.annotations.Nullable;
 public final class FileBuffer {
     /** A parked file's pages come back at once, unless they are spilled. */
     private static final int MAX_PARKED_BYTES = 4 << 20;
+
+    /** Fewer are spliced in less time than it takes to wake a thread. */
+    private static final int MIN_SIDE_BY_SIDE_BYTES = 256 << 10;
+
+    /** Whether several threads are filling its columns, so that none may measure or spill it. */
+    boolean sideBySide;
 
     private final BufferPool pool;
     private final List<ChunkWriter> chunks = new ArrayList<>();
@@ -163,6 +171,28 @@ public final class FileBuffer {
         List<ChunkWriter> leaves = chunks.subList(
                 first, first + pool.columns().field(column).type().leafCount());
         return new ColumnSink(this, leaves, pool, copy -> copies.put(firstLeaf, copy));
+    }
+
+    /**
+     * Fills columns on several cores, if some are free.
+     *
+     * @param parts each has the sinks of columns of its own
+     * @param maxBytes the most that they add
+     */
+    public <T> void fillSideBySide(List<T> parts, long maxBytes, Parallel.Action<T> fill) throws IOException {
+        SpareCores cores = pool.budget.cores();
+        sideBySide = cores.free() > 0 && maxBytes >= MIN_SIDE_BY_SIDE_BYTES && maxBytes <= pool.budget.bytes() / 4;
+        try {
+            if (sideBySide) {
+                cores.forEach(parts, fill);
+            } else {
+                for (T part : parts) {
+                    fill.run(part);
+                }
+            }
+        } finally {
+            sideBySide = false;
+        }
     }
 
     public void endRows(long count) {

@@ -37,12 +37,14 @@ public final class FileSeries {
     }
 
     public void append(Batch batch, int[] rows, int from, int to) throws IOException {
-        for (int at = from; at < to; ) {
-            at += buffer().append(batch, rows, at, to);
-            if (buffer().isFull()) {
-                endFile();
+        pool.spread(batch, to - from, () -> {
+            for (int at = from; at < to; ) {
+                at += buffer().append(batch, rows, at, to);
+                if (buffer().isFull()) {
+                    endFile();
+                }
             }
-        }
+        });
         if (!pool.relieve()) {
             endFile();
         }

@@ -2,6 +2,7 @@ package dev.weir.table.change;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.base.Task;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.batch.JavaValues;
@@ -22,6 +23,7 @@ import dev.weir.table.partition.Partitioner;
 import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -138,10 +140,24 @@ public final class RowRouter implements Closeable {
     /** @param batch has the columns of {@link TableDefinition#queryColumns} */
     public void add(Batch batch) throws IOException {
         Batch selected = batch.select(data);
-        for (Partitioner.Group group : partitioner.split(batch)) {
+        List<Partitioner.Group> groups = partitioner.split(batch);
+        List<String> paths = new ArrayList<>();
+        for (Partitioner.Group group : groups) {
             String partition = path(group);
             requireAgreement(batch, group);
-            buffers.append(include(partition), selected, group.rows(), group.from(), group.to(), 0);
+            paths.add(include(partition));
+        }
+        Task.Work appends = () -> {
+            for (int i = 0; i < groups.size(); i++) {
+                Partitioner.Group group = groups.get(i);
+                buffers.append(paths.get(i), selected, group.rows(), group.from(), group.to(), 0);
+            }
+        };
+        // Two values may have one spelling in the table, and a file takes rows only once while they are spread.
+        if (Set.copyOf(paths).size() == paths.size()) {
+            buffers.spread(selected, batch.size, appends);
+        } else {
+            appends.run();
         }
         buffers.relieve(false);
         rows += batch.size;
