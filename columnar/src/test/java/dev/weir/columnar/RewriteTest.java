@@ -353,6 +353,21 @@ class RewriteTest {
         }
     }
 
+    @Test
+    void keepsColumnsThatCannotGoAsBytes() throws IOException {
+        Path input = duckFile("SELECT i AS id, nullif('n' || i % 3, 'n0') AS name FROM range(50000) t(i)");
+        try (ParquetFile file = ParquetFile.open(input)) {
+            List<Path> copy = new Workbench(directory, 1L << 30).write(file.columns(), WriteOptions.DEFAULT, series -> {
+                ColumnKeeper keeper = new ColumnKeeper(file);
+                for (int i = 0; i < file.columns().size(); i++) {
+                    keeper.keep(file.columns().field(i), series.buffer().column(i));
+                }
+                series.buffer().endRows(file.rows());
+            });
+            assertThat(Workbench.fingerprint(DUCK, copy)).isEqualTo(Workbench.fingerprint(DUCK, List.of(input)));
+        }
+    }
+
     private static List<String> chunksWithBloomFilter(Path file) {
         return DUCK.rows("SELECT path_in_schema FROM parquet_metadata(" + DuckDb.literal(file)
                 + ") WHERE bloom_filter_offset IS NOT NULL");

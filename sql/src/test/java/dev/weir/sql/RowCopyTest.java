@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.table.ledger.DataFile;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,6 +70,20 @@ class RowCopyTest {
                     + "INSERT OVERWRITE t SELECT " + query);
             String columns = "id, n, s, tags::VARCHAR, b, p";
             assertThat(bench.onDisk("t", columns)).isNotEmpty().isEqualTo(bench.onDisk("u", columns));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"n + 1", "max(n) OVER () + 1"})
+    void noOtherPartitionIsRead(String value) throws IOException {
+        try (Bench bench = new Bench(root)) {
+            bench.sql("CREATE TABLE t (id INT, n INT) PARTITIONED BY (p INT); CREATE TABLE u LIKE t;"
+                    + "INSERT INTO t VALUES (1, 1, 1), (2, 2, 2)");
+            DataFile other = bench.files("t").get(1);
+            Path path = Path.of(bench.table("t").location(), other.partition(), other.name());
+            Files.write(path, new byte[(int) other.bytes()]);
+            bench.sql("INSERT INTO u SELECT id, " + value + ", p FROM t WHERE p = 1");
+            assertThat(bench.onDisk("u", "n")).containsExactly("2");
         }
     }
 

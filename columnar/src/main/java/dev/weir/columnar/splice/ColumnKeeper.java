@@ -1,5 +1,6 @@
 package dev.weir.columnar.splice;
 
+import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.FileCheck;
 import dev.weir.columnar.read.FileColumn;
 import dev.weir.columnar.read.ParquetFile;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnKeeper {
     private final ParquetFile file;
     private final List<BlockMetaData> groups;
+    private final ChunkReader pages = new ChunkReader();
 
     /** The file must stay open until the new one is written. */
     public ColumnKeeper(ParquetFile file) throws IOException {
@@ -57,6 +59,11 @@ public final class ColumnKeeper {
             if (stored.equals(wanted)
                     && FileCheck.chunk(file, file.footer().row_groups.get(0), leaf)) {
                 sink.copy(new Copy(file.stream(), chunk));
+                return;
+            }
+            pages.open(file, file.footer().row_groups.get(0), leaf);
+            if (pages.advance()) {
+                Splicer.pages(file, file.footer().row_groups.get(0), pages, sink);
                 return;
             }
         }

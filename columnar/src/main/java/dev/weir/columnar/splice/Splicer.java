@@ -180,8 +180,7 @@ public final class Splicer {
                 : fixed;
     }
 
-    private static void pages(ParquetFile file, RowGroup group, ChunkReader reader, ColumnSink sink)
-            throws IOException {
+    static void pages(ParquetFile file, RowGroup group, ChunkReader reader, ColumnSink sink) throws IOException {
         long rows = 0;
         do {
             rows += reader.entries();

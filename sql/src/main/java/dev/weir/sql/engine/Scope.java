@@ -51,6 +51,11 @@ public final class Scope {
         return analyzer;
     }
 
+    /** For trying a translation out. The tables that it names are never fetched. */
+    public Analyzer trialAnalyzer() {
+        return new Analyzer(catalog, engine.functions(), database);
+    }
+
     /** Where bare names are looked up. */
     public String database() {
         return database;

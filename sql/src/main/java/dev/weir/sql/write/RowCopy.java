@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,26 +71,31 @@ public final class RowCopy {
         TableView view = context.scope().find(table.name());
         Map<Field, Expression> changes =
                 view == null || !isLaidOutAs(view.definition(), into) ? null : changes(select, into);
-        if (view == null || changes == null) {
+        if (view == null || changes == null || !goRowByRow(changes.values(), select, table, context)) {
             return null;
         }
         Analyzer analyzer = context.scope().analyzer();
         Sources sources = analyzer.from(table);
         Map<Field, String> values = new LinkedHashMap<>();
-        String condition;
-        try {
-            if (!changes.values().stream().allMatch(sources::isOfOneRow)) {
-                return null;
-            }
-            changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
-            condition = select.where() == null ? "true" : sources.where(select.where());
-        } catch (WeirException e) {
-            // A name may be an item's alias. If it is a mistake, the query itself will say so.
-            return null;
-        }
+        changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
+        String condition = select.where() == null ? "true" : sources.where(select.where());
         RowCopy copy =
                 new RowCopy(context, context.scope().target(view, analyzer.scanOf(table)), sources, condition, values);
         return copy.readsAsAQueryWould() ? copy.rowsIfMostAreKept() : null;
+    }
+
+    private static boolean goRowByRow(
+            Collection<Expression> values, Query.Select select, Relation.Named table, Context context) {
+        try {
+            Sources sources = context.scope().trialAnalyzer().from(table);
+            if (select.where() != null) {
+                sources.where(select.where());
+            }
+            return values.stream().allMatch(sources::isOfOneRow);
+        } catch (WeirException e) {
+            // A name may be an item's alias. If it is a mistake, the query itself will say so.
+            return false;
+        }
     }
 
     /** The columns that the items do not give as they are. Null if that is most of them, or may move a row to another partition. */
