@@ -7,6 +7,7 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.Commit;
 import dev.weir.table.Table;
+import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.history.Undo;
@@ -222,6 +223,31 @@ class UndoTest {
         clock.skip(Duration.ofHours(25));
         bench.sync.pass();
         assertThat(data).doesNotExist();
+    }
+
+    @Test
+    void aHiveTableInTheDirectoryOfADroppedIcebergTableHasNoneOfItsRows() throws IOException {
+        Table table = create("PARQUET");
+        bench.sync.convertToIceberg(table);
+        TableDefinition hive = table.head().requireDefinition().withProperties(Map.of());
+        bench.sql("DROP TABLE t");
+        table.define(none -> hive);
+        bench.sync.pass();
+        assertThat(sums("t")).isEqualTo("0|NULL");
+        assertThat(bench.onDisk("t", "id")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PARQUET", "ICEBERG"})
+    void nothingBeforeAPurgeIsUndoneOrRead(String format) throws IOException {
+        long version = create(format).head().version();
+        bench.sql("DELETE FROM t WHERE id = 1");
+        bench.sync.purge(TableName.parse("t"), true);
+        assertThatThrownBy(() -> bench.undo("t")).hasMessageContaining("purge");
+        assertThatThrownBy(() -> sums("t FOR SYSTEM_VERSION AS OF " + version)).hasMessageContaining("is not kept");
+        bench.sql("DELETE FROM t");
+        bench.undo("t");
+        assertThat(sums("t")).isEqualTo("7|350");
     }
 
     @Test

@@ -57,6 +57,11 @@ public record Purge(Warehouse warehouse, Passes passes, Duration grace, boolean 
             // A table of this name was dropped there, and the next was made elsewhere.
             purges.add(new TablePurge(warehouse.tableAt(name, first), warehouse.at(name, first), passes));
         }
+        for (HiveTable former : warehouse.hiveTable(name).predecessors(warehouse.stores())) {
+            if (!former.location().equals(first)) {
+                purges.add(new TablePurge(warehouse.tableAt(name, former.location()), former, passes));
+            }
+        }
         if (purges.isEmpty()) {
             table.requireExists();
         }

@@ -20,6 +20,7 @@ import dev.weir.table.ledger.Loaded;
 import dev.weir.table.ledger.Reposition;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.Snapshot;
+import dev.weir.table.ledger.Trim;
 import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import java.io.IOException;
@@ -98,6 +99,21 @@ public final class AnyFormatTable extends BesideLedger {
         return resolve();
     }
 
+    /** A Hive table would take a dropped Iceberg table's files in its directory for rows, so their history ends here. */
+    private void vacate() throws IOException {
+        Head head = ledger.head();
+        if (!head.exists()
+                && !head.isIceberg()
+                && head.definedAt() > 0
+                && ledger.ledger().landmark(head.definedAt()) instanceof Handover back
+                && !back.keepFiles()) {
+            ledger.publish(head);
+            ledger.ledger().commit(new Trim(head.version(), List.of()));
+            HistoryExpiry.run(ledger);
+            emptyTrash(Duration.ZERO);
+        }
+    }
+
     /** Another engine's Iceberg table of this name, or null. */
     public @Nullable Unattached find() throws IOException {
         return handovers().find();
@@ -130,6 +146,9 @@ public final class AnyFormatTable extends BesideLedger {
                 return head;
             }
             try {
+                if (!head.exists() && !wanted.isIceberg()) {
+                    vacate();
+                }
                 Head made = (head.exists() ? current : reclaim()).define(now -> {
                     if (!Objects.equals(now, head.definition()) || lastSeen().layout() != head.layout()) {
                         throw new CommitRefusedException("the table's definition changed meanwhile");

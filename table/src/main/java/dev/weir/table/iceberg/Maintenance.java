@@ -68,6 +68,12 @@ record Maintenance(IcebergTable table, HiveTable ledger, Trash trash) {
     /** Only those that Weir named. */
     private List<String> oldFiles(IcebergVersion version, long beforeMillis) throws IOException {
         List<String> paths = new ArrayList<>();
+        // The files that a table starts with pass through a side directory, where a crash can leave their first copies.
+        table.store().walk(ledger.layout().sides()).forEach((path, file) -> {
+            if (isNamedBy(version.head, file.name()) && file.modifiedMillis() < beforeMillis) {
+                paths.add(path);
+            }
+        });
         for (String directory : List.of(
                 table.dataDirectory(),
                 table.location() + "/metadata",
