@@ -28,12 +28,12 @@ import org.apache.parquet.hadoop.ParquetWriter;
 public final class ChangeLoop implements Floor.Sink {
     private static final JsonFactory JSON = new JsonFactory();
     private static final int PREFIX_BYTES = 5;
-    private static final int CHANGE_COLUMNS = 12;
 
     private final boolean json;
     private final GenericRecord event;
     private final GenericRecord change;
     private final int columns;
+    private final int firstColumn;
     private final GenericDatumReader<GenericRecord> avro;
     private final IdentityHashMap<Schema, GenericRecord> reused = new IdentityHashMap<>();
     private final ParquetWriter<GenericRecord> writer;
@@ -45,6 +45,7 @@ public final class ChangeLoop implements Floor.Sink {
         event = new GenericData.Record(envelope);
         change = new GenericData.Record(changeSchema(row));
         columns = row.getFields().size();
+        firstColumn = change.getSchema().getFields().size() - columns;
         avro = new GenericDatumReader<>(envelope);
         try {
             writer = ReferenceParquet.writer(
@@ -88,7 +89,8 @@ public final class ChangeLoop implements Floor.Sink {
                 .optional()
                 .array()
                 .items()
-                .stringType();
+                .stringType()
+                .optionalString("weir_key_hash");
         for (Schema.Field field : row.getFields()) {
             Schema type = required(field.schema());
             boolean date = "io.debezium.time.Date".equals(type.getProp("connect.name"));
@@ -106,7 +108,7 @@ public final class ChangeLoop implements Floor.Sink {
         boolean deletes = event.get("op").toString().equals("d");
         GenericRecord row = (GenericRecord) event.get(deletes ? "before" : "after");
         for (int i = 0; i < columns; i++) {
-            change.put(CHANGE_COLUMNS + i, row.get(i));
+            change.put(firstColumn + i, row.get(i));
         }
         GenericRecord source = (GenericRecord) event.get("source");
         String sequence = source.get("sequence").toString();
