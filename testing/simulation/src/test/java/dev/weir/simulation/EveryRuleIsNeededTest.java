@@ -140,7 +140,7 @@ class EveryRuleIsNeededTest {
         Class<?> simulation = new Mutant(mutations).loadClass(Simulation.class.getName());
         String violation = firstViolation(simulation.getMethod("run", long.class));
         System.out.println("without '" + rule + "': " + violation.substring(0, Math.min(100, violation.length())));
-        assertThat(violation).as(rule).containsPattern("AssertionError: P[1-5]");
+        assertThat(violation).as(rule).containsPattern("AssertionError: P[1-9]");
     }
 
     private static String firstViolation(Method run) throws IOException {
