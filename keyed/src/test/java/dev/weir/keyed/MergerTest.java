@@ -1,5 +1,7 @@
 package dev.weir.keyed;
 
+import dev.weir.table.definition.TableDefinition;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -115,6 +117,25 @@ class MergerTest {
         land("100", 4, "2020-01-01");
         merger(false).merge(NAME);
         assertThat(bench.sql("SELECT id FROM t ORDER BY id")).containsExactly("1.000", "100.000");
+    }
+
+    @Test
+    void aChangeTableOfTheFirstReleaseHasItsKeysHashedToo() throws IOException {
+        bench.sql("DROP TABLE t__changes; CREATE TABLE t (id DECIMAL(6,1), n BIGINT, dt DATE)");
+        bench.table("t__changes").define(none -> new TableDefinition(
+                StructType.parse("weir_op:string,weir_version:bigint,weir_step:bigint,weir_offset:bigint,weir_state:string,id:decimal(6,1),n:bigint,dt:date"),
+                List.of(PartitionKey.identity(ChangeTable.STATE)),
+                ZoneOffset.UTC,
+                Map.of(ChangeTable.KEY, "id", ChangeTable.ORDER, "column n")));
+        bench.sql("INSERT INTO t__changes (id, weir_op, weir_version, weir_step, weir_offset, weir_state) VALUES (1, 'DELETE', 5, 1, 9, 'merged')");
+
+        assertThat(merger(false).eraseKeys(NAME)).isEmpty();
+
+        assertThat(bench.sql("SELECT id, length(weir_key_hash) FROM t__changes")).containsExactly("NULL|32");
+        land("1", 4, "2020-01-01");
+        land("2", 4, "2020-01-01");
+        merger(false).merge(NAME);
+        assertThat(bench.sql("SELECT id FROM t")).containsExactly("2.0");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.weir.cli.command;
 
+import dev.weir.ingest.feed.TableFeed;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -38,7 +40,11 @@ public final class PurgeCommand extends WeirCommand {
                 new Merger(context, session.tables().load().keyedTables(), session.meters()).eraseKeys(name));
         new Compactor(context, session.meters()).scrub(name);
         unreached.addAll(session.catalog().purge(name, now));
-        session.budget().scratch().sweep();
+        TableFeed feed = session.tables().feed(session.tables().landingOf(name));
+if (feed != null && feed.shuffles()) {
+unreached.add("its shuffle topic, until Kafka's retention removes the records");
+}
+session.budget().scratch().sweep();
         Table purged = session.warehouse().table(name);
         session.print(
                 () -> name + " is purged. Deleted values may still be in:\n  - " + String.join("\n  - ", unreached),

@@ -73,6 +73,7 @@ public final class Simulation {
     private final long end;
     private int foreignRows;
     private int queries;
+    private boolean purging;
     private int purges;
     /** When the latest pass began that showed every partition. */
     private long shownMillis;
@@ -144,8 +145,9 @@ public final class Simulation {
                 });
             }
             process(Faults.GRACE, () -> new FormatOneWriter(open(Faults.UNBOUNDED), history)::commit);
-            if (random.nextBoolean()) {
-                process(10 * Faults.GRACE, () -> this::purge);
+            purging = random.nextBoolean();
+            if (purging) {
+                process(6 * Faults.GRACE, () -> this::purge);
             }
         }
         scheduler.run();
@@ -163,7 +165,7 @@ public final class Simulation {
             while (!(whole ? reconciler.tryWholePass() : reconciler.tryPass(false))) {
                 scheduler.sleep(Faults.LEASE / 4);
             }
-            if (!reconciler.state().stuck().isEmpty() || scheduler.millis() > end) {
+            if (!reconciler.state().stuck().isEmpty() || (!faults.calm && scheduler.millis() > end)) {
                 throw new IOException("the operator gives up");
             }
             return reconciler.state();
@@ -367,6 +369,13 @@ public final class Simulation {
             }
             checkAtRest(open(Faults.UNBOUNDED));
             checkHistory(open(Faults.UNBOUNDED));
+            if (purging) {
+                purge();
+                checkAtRest(open(Faults.UNBOUNDED));
+                History.check(
+                        disk.filesUnder(LAYOUT.history()).isEmpty(),
+                        () -> "P9: a purge left " + disk.filesUnder(LAYOUT.history()));
+            }
             return null;
         });
         scheduler.run();
