@@ -8,6 +8,7 @@ import dev.weir.table.Warehouse;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Head;
+import dev.weir.table.ledger.Trim;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.Checkout;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -58,7 +59,17 @@ class FormatOneTest {
             sync.pass();
             assertThat(sync.verify(table).differences()).isEmpty();
         }
-        assertThat(table.head().version()).as("nothing was adopted or lost").isEqualTo(82);
+        table.ledger().trimmer().trim(82, Long.MAX_VALUE);
+        assertThat(table.history(82, table.head().version()))
+                .as("nothing was adopted or lost")
+                .singleElement()
+                .matches(entry -> entry.change() instanceof Trim);
+        assertThat(warehouse
+                        .at(table.name(), table.location())
+                        .ledger()
+                        .replay(83)
+                        .partitions())
+                .isEqualTo(table.snapshot().partitions());
         List<String> days = new ArrayList<>();
         for (int day = 1; day <= 4; day++) {
             days.add(Writer.read(table.layout().home("dt=2020-01-0" + day)));

@@ -1,7 +1,5 @@
 package dev.weir.keyed;
 
-import dev.weir.table.definition.TableDefinition;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +13,7 @@ import dev.weir.table.PendingAppend;
 import dev.weir.table.TableView;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.PartitionKey;
+import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
@@ -122,16 +121,20 @@ class MergerTest {
     @Test
     void aChangeTableOfTheFirstReleaseHasItsKeysHashedToo() throws IOException {
         bench.sql("DROP TABLE t__changes; CREATE TABLE t (id DECIMAL(6,1), n BIGINT, dt DATE)");
-        bench.table("t__changes").define(none -> new TableDefinition(
-                StructType.parse("weir_op:string,weir_version:bigint,weir_step:bigint,weir_offset:bigint,weir_state:string,id:decimal(6,1),n:bigint,dt:date"),
-                List.of(PartitionKey.identity(ChangeTable.STATE)),
-                ZoneOffset.UTC,
-                Map.of(ChangeTable.KEY, "id", ChangeTable.ORDER, "column n")));
-        bench.sql("INSERT INTO t__changes (id, weir_op, weir_version, weir_step, weir_offset, weir_state) VALUES (1, 'DELETE', 5, 1, 9, 'merged')");
+        bench.table("t__changes")
+                .define(none -> new TableDefinition(
+                        StructType.parse(
+                                "weir_op:string,weir_version:bigint,weir_step:bigint,weir_offset:bigint,weir_state:string,id:decimal(6,1),n:bigint,dt:date"),
+                        List.of(PartitionKey.identity(ChangeTable.STATE)),
+                        ZoneOffset.UTC,
+                        Map.of(ChangeTable.KEY, "id", ChangeTable.ORDER, "column n")));
+        bench.sql(
+                "INSERT INTO t__changes (id, weir_op, weir_version, weir_step, weir_offset, weir_state) VALUES (1, 'DELETE', 5, 1, 9, 'merged')");
 
         assertThat(merger(false).eraseKeys(NAME)).isEmpty();
 
-        assertThat(bench.sql("SELECT id, length(weir_key_hash) FROM t__changes")).containsExactly("NULL|32");
+        assertThat(bench.sql("SELECT id, length(weir_key_hash) FROM t__changes"))
+                .containsExactly("NULL|32");
         land("1", 4, "2020-01-01");
         land("2", 4, "2020-01-01");
         merger(false).merge(NAME);

@@ -1,13 +1,12 @@
 package dev.weir.cli.command;
 
-import dev.weir.ingest.feed.TableFeed;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.weir.cli.Session;
 import dev.weir.cli.WeirCommand;
 import dev.weir.compactor.Compactor;
+import dev.weir.ingest.feed.TableFeed;
 import dev.weir.keyed.Merger;
 import dev.weir.table.Table;
 import dev.weir.table.change.WriteContext;
@@ -41,10 +40,10 @@ public final class PurgeCommand extends WeirCommand {
         new Compactor(context, session.meters()).scrub(name);
         unreached.addAll(session.catalog().purge(name, now));
         TableFeed feed = session.tables().feed(session.tables().landingOf(name));
-if (feed != null && feed.shuffles()) {
-unreached.add("its shuffle topic, until Kafka's retention removes the records");
-}
-session.budget().scratch().sweep();
+        if (feed != null && feed.shuffles()) {
+            unreached.add("its shuffle topic, until Kafka's retention removes the records");
+        }
+        session.budget().scratch().sweep();
         Table purged = session.warehouse().table(name);
         session.print(
                 () -> name + " is purged. Deleted values may still be in:\n  - " + String.join("\n  - ", unreached),
