@@ -174,7 +174,7 @@ public final class Intake implements AutoCloseable {
         if (obstacle() != null) {
             measureStall();
         }
-        long millis = settings.untilCaughtUp() ? JOB_REST_MILLIS : settings.idleMillis();
+        long millis = settings.untilCaughtUp() ? JOB_REST_MILLIS : idleRest();
         long dueIn = Math.min(oldestBufferedMillis - table.nowMillis(), millis)
                 + feed.maxAge().toMillis();
         millis = Math.min(Math.min(millis, dueIn), committer.millisToRetry());
@@ -182,6 +182,11 @@ public final class Intake implements AutoCloseable {
             millis = Math.min(millis, SAMPLE_REST_MILLIS);
         }
         return inflow().rest(Duration.ofMillis(busy ? 0 : Math.max(1, millis)));
+    }
+
+    /** It ends on a whole second, so that many idle tables wake their threads together. */
+    private long idleRest() {
+        return settings.idleMillis() - (table.nowMillis() + settings.idleMillis()) % 1000;
     }
 
     /** Reads nothing while an outage lasts. */

@@ -23,6 +23,8 @@ public record SharedClients(WorkerSettings settings, Fetcher fetcher, Membership
         KafkaAccess kafka = settings.kafka();
         Map<String, String> user = kafka.properties();
         Map<String, String> defaults = ConsumerDefaults.of(user, settings.budget(), 1);
+        // A fetch returns with the first record, so a longer wait only spares a worker with many idle partitions.
+        defaults.put("fetch.max.wait.ms", Integer.toString(Math.max(500, Math.min(2000, 2 * settings.tables()))));
         boolean job = settings.untilCaughtUp();
         return new SharedClients(
                 settings,
