@@ -24,7 +24,7 @@ class DependenciesTest {
         "dialect, base columnar dialect",
         "table, base columnar table",
         "formats, base columnar formats",
-        "ingest, base columnar table formats ingest",
+        "ingest, base columnar dialect table formats ingest",
         "compactor, base columnar table compactor",
         "sync, base columnar table sync",
         "load, base columnar table formats load",

@@ -175,7 +175,7 @@ class IngestTest {
         pipeline.ingest();
         assertThat(pipeline.ok("dead-letters", pipeline.table).out()).contains("field n", "many", "not json");
 
-        pipeline.table("format: json", "columns: {n: bigint, ts: timestamp}", "exclude: [ts]");
+        pipeline.table("format: json", "columns: {n: bigint, ts: timestamp}", "include: [n]");
         for (int i = 0; i < 2; i++) {
             pipeline.ok("dead-letters", pipeline.table, "--replay");
         }

@@ -332,7 +332,7 @@ class ShuffleTest {
             assertThat(pipeline.home().resolve("dt=1970-01-02/_SUCCESS")).exists();
             assertThat(pipeline.home().resolve("dt=1970-01-04/_SUCCESS")).doesNotExist();
 
-            pipeline.table(String.join("\n", lines), "exclude: [id]").ok("dead-letters", pipeline.table, "--replay");
+            pipeline.table(String.join("\n", lines), "include: [other]").ok("dead-letters", pipeline.table, "--replay");
             assertThat(pipeline.row(origin + "WHERE id IS NULL")).endsWith("|" + pipeline.name + "|1|4" + rest);
         }
     }
