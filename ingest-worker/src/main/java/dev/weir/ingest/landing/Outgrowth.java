@@ -13,15 +13,27 @@ import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Head;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a landing does about columns that are too narrow, before it gives up on a record or on the table. */
-record Outgrowth(
-        Table table,
-        Shaping shaping,
-        Conventions conventions,
-        @Nullable Widener widener) {
+final class Outgrowth {
+    private final Table table;
+    private final Shaping shaping;
+    private final Conventions conventions;
+    private final @Nullable Widener widener;
+
+    /** A schema is noted again with every new batch. */
+    private final Set<Outgrown> tried = new HashSet<>();
+
+    Outgrowth(Table table, Shaping shaping, Conventions conventions, @Nullable Widener widener) {
+        this.table = table;
+        this.shaping = shaping;
+        this.conventions = conventions;
+        this.widener = widener;
+    }
 
     /**
      * Follows the schemas that have been met, and then widens this column. Returns if nothing was widened.
@@ -31,7 +43,9 @@ record Outgrowth(
     void meet(@Nullable Outgrown needed) throws IOException {
         for (Outgrown stated = conventions.takeOutgrown(); stated != null; stated = conventions.takeOutgrown()) {
             try {
-                widen(stated);
+                if (tried.add(stated)) {
+                    widen(stated);
+                }
             } catch (Widener.TooLargeException e) {
                 // The table goes on for as long as the values fit.
             }

@@ -16,7 +16,6 @@ import dev.weir.table.Table;
 import dev.weir.table.TableView;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.Columns;
-import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -25,6 +24,7 @@ import dev.weir.table.ledger.Head;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +53,9 @@ public final class Widener {
     /** The numbers of columns that could not be widened, so that the next such value costs no reading. */
     private final Map<Place, TypeGuess> obstacles = new ConcurrentHashMap<>();
 
+    /** Those that a partition reads. */
+    private final Set<Place> pinned = ConcurrentHashMap.newKeySet();
+
     public Widener(Supplier<WriteContext> contexts, long maxTableBytes) {
         this.contexts = contexts;
         this.maxTableBytes = maxTableBytes;
@@ -67,13 +70,22 @@ public final class Widener {
         Head head = fed.lastSeen();
         Place place = new Place(fed.name(), head.layout(), column.path());
         DataType hoped = column.wider(obstacles.getOrDefault(place, new TypeGuess()));
-        if (hoped == null || !head.exists() || !mayChange(head.requireDefinition(), column, hoped)) {
+        if (pinned.contains(place)
+                || hoped == null
+                || !head.exists()
+                || !mayChange(head.requireDefinition(), column, hoped)) {
             return;
         }
         WriteContext context = contexts.get();
         TableName name = ChangeTable.is(head.requireDefinition())
                 ? requireNonNull(ChangeTable.keyedTableOf(fed.name()))
                 : fed.name();
+        TableDefinition rows = context.warehouse().table(name).head().definition();
+        if ((rows == null ? context.settings(name).partitionBy() : rows.partitionBy())
+                .stream().anyMatch(key -> key.columnPath().get(0).equals(column.column()))) {
+            pinned.add(place);
+            return;
+        }
         if (context.attempt(attempt -> rewrite(attempt, place, name, column)) != null) {
             if (!name.equals(fed.name())) {
                 context.attempt(attempt -> follow(attempt, name));
@@ -82,17 +94,14 @@ public final class Widener {
         }
     }
 
-    /** What orders or places rows keeps its type, but that a key or a version may become a bigint. */
+    /** A key or a version becomes at most a bigint. */
     private static boolean mayChange(TableDefinition table, Outgrown column, DataType wider) {
         boolean orders =
                 List.of(table.properties().getOrDefault(ChangeTable.KEY, "").split(","))
                                 .contains(column.column())
                         || (ChangeTable.BY_COLUMN + column.column())
                                 .equals(table.properties().get(ChangeTable.ORDER));
-        return column.isIn(table.columns())
-                && (!orders || wider.isInteger())
-                && table.partitionBy().stream()
-                        .noneMatch(key -> key.columnPath().get(0).equals(column.column()));
+        return column.isIn(table.columns()) && (!orders || wider.isInteger());
     }
 
     private @Nullable Report rewrite(WriteContext context, Place place, TableName name, Outgrown column)
@@ -105,9 +114,7 @@ public final class Widener {
         TableView view = context.target(place.table);
         List<TableView> views =
                 name.equals(place.table) || !context.exists(name) ? List.of(view) : List.of(view, context.read(name));
-        List<PartitionKey> keys = context.settings(name).partitionBy();
-        if (view.snapshot().head().layout() != place.layout
-                || !mayChange(new TableDefinition(view.definition().columns(), keys), column, column.type())) {
+        if (view.snapshot().head().layout() != place.layout) {
             return null;
         }
         if (views.size() > 1 && follow(context, name) != null) {

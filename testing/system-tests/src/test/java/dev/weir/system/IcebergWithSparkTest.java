@@ -168,5 +168,8 @@ class IcebergWithSparkTest {
                 .at("/statements/0")
                 .asText());
         assertThat(spark.row("SELECT count(*), sum(n) FROM t")).isEqualTo("40|24");
+
+        sql("ALTER TABLE $t CHANGE n n DOUBLE; UPDATE $t SET n = 0.5 WHERE id = 9");
+        assertBothSee("SELECT count(*), sum(n) FROM $t WHERE n > 0", "5|24.5");
     }
 }
