@@ -35,7 +35,19 @@ final class SoakProcess {
             jars.add(Files.isDirectory(Path.of(entry)) ? jar(entry, jars.size()) : entry);
         }
         this.classPath = String.join(File.pathSeparator, jars);
-        launch("-XX:ArchiveClassesAtExit=", directory.resolve("weir.yaml"), TRAINING)
+        // Java 17 can crash in writing an archive at exit while threads still run, so another process writes it.
+        Path list = directory.resolve("classes.txt");
+        launch("-XX:DumpLoadedClassList=" + list, directory.resolve("weir.yaml"), TRAINING)
+                .output();
+        new WeirProcess(
+                        new ProcessBuilder(
+                                Pipeline.JAVA,
+                                "-Xshare:dump",
+                                "-XX:SharedClassListFile=" + list,
+                                archive(),
+                                "-cp",
+                                classPath),
+                        directory.resolve("logs"))
                 .output();
     }
 
@@ -49,7 +61,11 @@ final class SoakProcess {
     }
 
     WeirProcess start(Path config, String command) throws IOException {
-        return launch("-XX:SharedArchiveFile=", config, command);
+        return launch(archive(), config, command);
+    }
+
+    private String archive() {
+        return "-XX:SharedArchiveFile=" + directory.resolve("classes.jsa");
     }
 
     private WeirProcess launch(String archiveFlag, Path config, String command) throws IOException {
@@ -62,7 +78,7 @@ final class SoakProcess {
                         "-Xms256m",
                         "-Xmx256m",
                         "-Djava.io.tmpdir=" + directory,
-                        archiveFlag + directory.resolve("classes.jsa"),
+                        archiveFlag,
                         "-Xlog:cds*=off",
                         "-cp",
                         classPath,
