@@ -139,6 +139,9 @@ class UndoModelTest {
             Store local = new LocalStore();
             Store mortal = (Store) Proxy.newProxyInstance(
                     Store.class.getClassLoader(), new Class<?>[] {Store.class}, (self, method, arguments) -> {
+                        if (method.getName().equals("equals")) {
+                            return self == arguments[0];
+                        }
                         int turn = WRITES.contains(method.getName()) ? left.decrementAndGet() : 1;
                         if (turn < 0
                                 || (turn == 0 && (!lastLands || method.getName().equals("create")))) {
