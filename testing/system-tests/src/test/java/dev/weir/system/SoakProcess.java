@@ -35,10 +35,16 @@ final class SoakProcess {
             jars.add(Files.isDirectory(Path.of(entry)) ? jar(entry, jars.size()) : entry);
         }
         this.classPath = String.join(File.pathSeparator, jars);
-        // Java 17 can crash in writing an archive at exit while threads still run, so another process writes it.
+
         Path list = directory.resolve("classes.txt");
         launch("-XX:DumpLoadedClassList=" + list, directory.resolve("weir.yaml"), TRAINING)
                 .output();
+        // Java 17 crashes in archiving some of the lambdas.
+        Files.write(
+                list,
+                Files.readAllLines(list).stream()
+                        .filter(line -> !line.startsWith("@lambda-proxy"))
+                        .toList());
         new WeirProcess(
                         new ProcessBuilder(
                                 Pipeline.JAVA,
