@@ -67,7 +67,8 @@ class EveryRuleIsNeededTest {
                         skips(LEDGER + "EntryLog.create", "confirmAfter")),
                 rule(
                         "trim: a reader asks whether it read freed numbers",
-                        skips(LEDGER + "Ledger.confirm", "confirmAfter")),
+                        skips(LEDGER + "Ledger.confirm", "confirmAfter"),
+                        returns(LEDGER + "EntryLog.stillHolds", "true")),
                 rule("trim: the old mark goes before any entry", skips(LEDGER + "FreedNumbers.raiseTo", "delete")),
                 rule(
                         "trim: numbers that an older build can reach stay taken",
