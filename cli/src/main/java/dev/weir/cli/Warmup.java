@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.base.Scratch;
 import dev.weir.cli.terminal.Logs;
 import dev.weir.ingest.feed.TableFeed;
-import dev.weir.ingest.landing.Landing;
+import dev.weir.ingest.landing.Replay;
 import dev.weir.table.definition.TableName;
 import java.io.File;
 import java.io.IOException;
@@ -86,7 +86,7 @@ public final class Warmup {
                     "{\"id\":1,\"x\":1.5,\"text\":\"a\",\"ts\":\"2024-01-01T00:00:00Z\"}".getBytes(UTF_8));
             for (int offset = 0; offset < 4; offset++) {
                 TableFeed feed = session.tables().requireFeed(TableName.parse(offset < 2 ? "t" : "i"));
-                Landing.commit(
+                Replay.commit(
                         session.warehouse().table(feed.table().name()),
                         feed,
                         session.budget(),

@@ -7,7 +7,7 @@ import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.ingest.kafka.Rereader;
 import dev.weir.ingest.landing.Committable;
 import dev.weir.ingest.landing.DeadLetter;
-import dev.weir.ingest.landing.Landing;
+import dev.weir.ingest.landing.Replay;
 import dev.weir.table.Table;
 import dev.weir.table.change.DeadLetterFiles;
 import dev.weir.table.change.Widener;
@@ -84,7 +84,7 @@ public record DeadLetters(Table table) {
                 }
             }
             Committable ready =
-                    despiteWidening(() -> Landing.commit(table, patient, budget, widener, records, kept, replayed));
+                    despiteWidening(() -> Replay.commit(table, patient, budget, widener, records, kept, replayed));
             table.deleteSpentDeadLetters(table.lastSeen());
             landed += ready.rows();
             filtered += ready.filtered();

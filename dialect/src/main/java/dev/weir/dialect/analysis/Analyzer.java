@@ -90,14 +90,14 @@ public final class Analyzer {
                 .collect(joining(", ", "SELECT ", " FROM " + from.sql()));
     }
 
-    public Sources from(Relation relation) {
-        return new Sources(
+    public ChangedTables from(Relation relation) {
+        return new ChangedTables(
                 analysis, names, guarded(() -> new Relations(analysis).translate(relation, names, Frame.EMPTY)));
     }
 
     /** For expressions that read no column. */
-    public Sources withoutTables() {
-        return new Sources(analysis, names, new From("", Frame.EMPTY, null));
+    public ChangedTables withoutTables() {
+        return new ChangedTables(analysis, names, new From("", Frame.EMPTY, null));
     }
 
     /** The scan of a table that {@link #from} has translated. */

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
-/** Translates WITH, VALUES and set operations. A {@link Selection} does each SELECT. */
+/** Translates WITH, VALUES and set operations. A {@link SelectClauses} does each SELECT. */
 record Queries(Analysis analysis) {
 
     Rows translate(Query query, Names outer) {
@@ -22,11 +22,11 @@ record Queries(Analysis analysis) {
 
     private Rows dispatch(Query query, Names outer) {
         if (query instanceof Query.Select it) {
-            return Selection.of(it, null, analysis, outer);
+            return SelectClauses.of(it, null, analysis, outer);
         } else if (query instanceof Query.Ordered it) {
             return it.body() instanceof Query.Select select
-                    ? Selection.of(select, it, analysis, outer)
-                    : Selection.ordering(translate(it.body(), outer), it, analysis, outer);
+                    ? SelectClauses.of(select, it, analysis, outer)
+                    : SelectClauses.ordering(translate(it.body(), outer), it, analysis, outer);
         } else if (query instanceof Query.Values it) {
             return values(it, new Expressions(analysis, outer.nested(Frame.EMPTY)));
         } else if (query instanceof Query.SetOperation it) {

@@ -7,9 +7,9 @@ import dev.weir.columnar.batch.Values;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.StructType;
+import dev.weir.dialect.batch.kernel.Evaluation;
 import dev.weir.dialect.batch.kernel.Kernel;
 import dev.weir.dialect.batch.kernel.Kernels;
-import dev.weir.dialect.batch.kernel.Pass;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -67,7 +67,7 @@ public final class Evaluator {
             inDuckDb(batch, rows, count, values, failures);
             return values;
         }
-        Pass pass = new Pass(batch, rows, count);
+        Evaluation pass = new Evaluation(batch, rows, count);
         Vector values = kernel.run(pass);
         int[] declined = pass.declined();
         inDuckDb(batch, declined, declined.length, values, failures);

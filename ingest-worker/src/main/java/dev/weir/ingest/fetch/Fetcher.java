@@ -19,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what each of a few consumers reads. The first serves the foremost {@linkplain Readers party} of every Kafka
+ * Decides what each of a few consumers reads. The first serves the foremost {@linkplain PartitionTaps party} of every Kafka
  * partition, the second the party behind that, and so on, so a table that catches up from far back delays no other.
  *
  * <p>A full inbox makes its consumer wait. Pausing the partition would cost more: the consumer would ask for the idle
@@ -33,7 +33,7 @@ public final class Fetcher {
     private final Clock clock;
     private final long patienceMillis;
     private final long inboxBytes;
-    private final Map<TopicPartition, Readers> partitions = new LinkedHashMap<>();
+    private final Map<TopicPartition, PartitionTaps> partitions = new LinkedHashMap<>();
     private final List<Poller> pollers = new ArrayList<>();
     private long heldBytes;
     /** Those that ask for any partition. */
@@ -79,7 +79,7 @@ public final class Fetcher {
         long limit = heldBytes > FULL_INBOXES * inboxBytes ? 0 : inboxBytes;
         boolean awaited = false;
         boolean deeper = false;
-        for (Readers readers : partitions.values()) {
+        for (PartitionTaps readers : partitions.values()) {
             List<List<Tap>> parties = readers.parties();
             deeper |= parties.size() > rank + 1;
             if (parties.size() > rank) {
@@ -110,7 +110,7 @@ public final class Fetcher {
             List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
             OffsetAndMetadata to,
             long lag) {
-        Readers readers = partitions.get(partition);
+        PartitionTaps readers = partitions.get(partition);
         if (readers != null) {
             readers.end = Math.max(readers.end, to.offset() + lag);
             readers.deliver(from, records, to);
@@ -119,7 +119,7 @@ public final class Fetcher {
 
     /** Tells the tables that wait at this offset of what a consumer has met there. */
     synchronized void fail(TopicPartition partition, long offset, RuntimeException cause) {
-        Readers readers = partitions.get(partition);
+        PartitionTaps readers = partitions.get(partition);
         if (readers != null) {
             readers.taps.stream()
                     .filter(tap -> tap.isOpen() && tap.next == offset)
@@ -133,7 +133,7 @@ public final class Fetcher {
     }
 
     void add(LogRange range, Tap tap) {
-        Readers readers = partitions.computeIfAbsent(range.partition(), Readers::new);
+        PartitionTaps readers = partitions.computeIfAbsent(range.partition(), PartitionTaps::new);
         readers.end = range.end();
         readers.taps.add(tap);
         replan();

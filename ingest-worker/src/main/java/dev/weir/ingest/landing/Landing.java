@@ -13,23 +13,19 @@ import dev.weir.formats.SchemaConflictException;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.ingest.keyed.ChangeFormat;
-import dev.weir.table.PendingAppend;
 import dev.weir.table.Table;
 import dev.weir.table.change.ClosedFile;
 import dev.weir.table.change.PartitionBuffers;
 import dev.weir.table.change.Widener;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.CommitRefusedException;
-import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.partition.PartitionTime;
 import dev.weir.table.partition.Partitioner;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * dead letter or neither. One thread uses it at a time. After an {@link IOException} it must be closed and made again.
  */
 public final class Landing implements Closeable {
-    private static final long SAMPLE_WAIT_MILLIS = 1000;
     private static final long MIN_IDLE_MILLIS = 5000;
     private static final long SHRINK_AFTER_MILLIS = 10_000;
 
@@ -61,13 +56,12 @@ public final class Landing implements Closeable {
     private final FailureRate failures;
     private final long layout;
     private final List<Cursor> cursors = new ArrayList<>();
-    private final Deque<Fetched> waiting = new ArrayDeque<>();
+    private final Backlog waiting = new Backlog();
     private CommittableBuilder pending = new CommittableBuilder();
     private @Nullable RowBatch rows;
     private @Nullable PartitionBuffers<Offsets> buffers;
     private final BufferedOffsets buffered =
             new BufferedOffsets((closed, offsets, opened) -> pending.file(closed, offsets, opened));
-    private long samplingSince;
     /** How many of the next records were in the last sample, so that another would not help them. */
     private int sampled;
 
@@ -102,43 +96,6 @@ public final class Landing implements Closeable {
         adopt(head);
     }
 
-    /**
-     * Commits and publishes records whose offsets the ledger is not to be told of, in one attempt.
-     *
-     * @param kept dead letters that are set aside again as they are
-     * @param replayed the commits whose dead letters they are
-     */
-    public static Committable commit(
-            Table table,
-            TableFeed feed,
-            MemoryBudget budget,
-            @Nullable Widener widener,
-            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
-            List<DeadLetter> kept,
-            List<Long> replayed)
-            throws IOException {
-        List<Committable> all = new ArrayList<>();
-        try (Landing landing = new Landing(table, feed, budget, widener, all::add, letter -> {})) {
-            records.forEach(
-                    record -> landing.offer(new Fetched(Cursor.untracked(record.offset()), List.of(record), 0)));
-            landing.land(false);
-            for (DeadLetter letter : kept) {
-                landing.pending.deadLetter(Cursor.untracked(0), letter, landing.nowMillis);
-            }
-            landing.flush(false);
-            Committable ready = Committable.merge(all);
-            // Only now, since the records may have made the table.
-            try (PendingAppend append = table.append(landing.layout)) {
-                ready.moveTo(append, 1, new DataFile[ready.files().size()]);
-                append.replay(replayed);
-                table.publish(append.commit());
-            }
-            return ready;
-        } finally {
-            all.forEach(Committable::release);
-        }
-    }
-
     /** How long a Kafka partition is silent before it counts as idle. */
     public static long idleMillis(TableFeed feed) {
         return Math.max(2 * feed.maxAge().toMillis(), MIN_IDLE_MILLIS);
@@ -150,6 +107,15 @@ public final class Landing implements Closeable {
 
     public void offer(Fetched fetched) {
         waiting.add(fetched);
+    }
+
+    /** Sets a dead letter aside again, as it is. */
+    void keep(DeadLetter letter) throws IOException {
+        pending.deadLetter(Cursor.untracked(0), letter, nowMillis);
+    }
+
+    long layout() {
+        return layout;
     }
 
     public boolean hasWaitingRecords() {
@@ -175,9 +141,9 @@ public final class Landing implements Closeable {
         nowMillis = table.nowMillis();
         fitBatch();
         try {
-            while (!waiting.isEmpty() && (decode(waiting.element()) || widen(mayWait))) {
-                if (waiting.element().done == waiting.element().records.size()) {
-                    finish(waiting.remove());
+            while (!waiting.isEmpty() && (decode(waiting.first()) || widen(mayWait))) {
+                if (waiting.first().done == waiting.first().records.size()) {
+                    finish(waiting.removeFirst());
                 }
             }
         } catch (RegistryUnavailableException | SchemaConflictException e) {
@@ -209,9 +175,7 @@ public final class Landing implements Closeable {
 
     /** A worker may have a thousand tables, so only those with many records keep a large batch. */
     private void fitBatch() {
-        int wanted = RowBatch.capacityFor(waiting.stream()
-                .mapToInt(fetched -> fetched.records.size() - fetched.done)
-                .sum());
+        int wanted = RowBatch.capacityFor(waiting.records());
         if (wanted >= batchRows) {
             batchFilledMillis = nowMillis;
         }
@@ -318,8 +282,7 @@ public final class Landing implements Closeable {
             ConsumerRecord<ByteBuffer, ByteBuffer> last = fetched.records.get(fetched.records.size() - 1);
 
             cursor.kafkaTimestampMillis = last.timestamp();
-            // A Kafka partition whose records are all filtered out is silent, or its event time would hold the table's
-            // back.
+            // One whose records are all filtered out is silent, or its event time would hold the table's back.
             if (!filters) {
                 cursor.received(nowMillis);
             }
@@ -327,29 +290,10 @@ public final class Landing implements Closeable {
     }
 
     private boolean widen(boolean mayWait) throws IOException {
-        List<Payload> sample = new ArrayList<>();
-        long bytes = 0;
-        for (Fetched fetched : waiting) {
-            for (int i = fetched.done;
-                    i < fetched.records.size()
-                            && sample.size() < Math.max(1, format.sampleSize())
-                            && bytes < RecordPayload.SAMPLE_BYTES;
-                    i++) {
-                ByteBuffer value = fetched.records.get(i).value();
-                if (value == null ? ChangeFormat.keepsTombstones(format) : value.remaining() <= Limits.RECORD_BYTES) {
-                    sample.add(new RecordPayload(fetched.records.get(i)));
-                    bytes += value == null ? 0 : value.remaining();
-                }
-            }
-        }
-        samplingSince = samplingSince == 0 ? nowMillis : samplingSince;
-        if (mayWait
-                && sample.size() < format.sampleSize()
-                && bytes < RecordPayload.SAMPLE_BYTES
-                && nowMillis - samplingSince < SAMPLE_WAIT_MILLIS) {
+        List<Payload> sample = waiting.sample(format, mayWait, nowMillis);
+        if (sample == null) {
             return false;
         }
-        samplingSince = 0;
         route();
         Head head = define(sample);
         // With no columns at all, the whole sample is beyond help; otherwise only its first record is known to be.

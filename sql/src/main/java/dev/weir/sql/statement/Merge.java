@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.columnar.type.Field;
 import dev.weir.dialect.analysis.Analyzer;
+import dev.weir.dialect.analysis.ChangedTables;
 import dev.weir.dialect.analysis.Scan;
-import dev.weir.dialect.analysis.Sources;
 import dev.weir.dialect.tree.Expression;
 import dev.weir.dialect.tree.Expression.Name;
 import dev.weir.dialect.tree.Relation;
@@ -37,9 +37,9 @@ final class Merge {
 
     private final RowChange.Merge merge;
     private final TableDefinition definition;
-    private final Sources target;
-    private final Sources source;
-    private final Sources both;
+    private final ChangedTables target;
+    private final ChangedTables source;
+    private final ChangedTables both;
     private final Set<String> setColumns = new LinkedHashSet<>();
 
     private Merge(RowChange.Merge merge, TableDefinition definition, Analyzer analyzer) {
@@ -89,7 +89,7 @@ final class Merge {
         List<Step> steps = new ArrayList<>();
         Map<Match, String> notYetTaken = new EnumMap<>(Match.class);
         for (RowChange.When clause : merge.clauses()) {
-            Sources visible = switch (clause.match()) {
+            ChangedTables visible = switch (clause.match()) {
                 case MATCHED -> both;
                 case NOT_MATCHED -> source;
                 case NOT_MATCHED_BY_SOURCE -> target;
@@ -108,7 +108,7 @@ final class Merge {
         return steps;
     }
 
-    private Step step(RowChange.Action action, Sources visible, String rows) {
+    private Step step(RowChange.Action action, ChangedTables visible, String rows) {
         if (action instanceof RowChange.UpdateRow update) {
             Map<String, String> values = Update.assignments(
                     update.set().isEmpty() ? namesakes() : update.set(), merge.target(), definition, visible);

@@ -31,7 +31,7 @@ public final class Statements {
             }
             return context.report("REFRESH", name);
         } else if (statement instanceof Statement.Select it) {
-            Query.print(it, context, output);
+            QueryResult.print(it, context, output);
         } else if (statement instanceof Statement.Explain it) {
             Explain.print(it, context, output);
         } else if (statement instanceof Statement.ShowNames it) {

@@ -1,7 +1,7 @@
 package dev.weir.sql.statement;
 
+import dev.weir.dialect.analysis.ChangedTables;
 import dev.weir.dialect.analysis.Scan;
-import dev.weir.dialect.analysis.Sources;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.dialect.tree.Expression;
 import dev.weir.dialect.tree.Expression.Name;
@@ -58,7 +58,7 @@ final class Update {
     private final Context context;
     private final Tables tables;
     private final TableView view;
-    private final Sources sources;
+    private final ChangedTables sources;
     private final Scan scan;
     private final List<String> key;
 
@@ -109,7 +109,7 @@ final class Update {
 
     /** From column to expression. */
     static Map<String, String> assignments(
-            List<RowChange.SetClause> set, Relation.Named target, TableDefinition definition, Sources sources) {
+            List<RowChange.SetClause> set, Relation.Named target, TableDefinition definition, ChangedTables sources) {
         String alias = target.alias().orElse(target.name().last());
         Map<String, String> values = new LinkedHashMap<>();
         for (RowChange.SetClause clause : set) {

@@ -9,7 +9,7 @@ import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.analysis.Analyzer;
-import dev.weir.dialect.analysis.Sources;
+import dev.weir.dialect.analysis.ChangedTables;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.dialect.tree.Expression;
 import dev.weir.dialect.tree.Query;
@@ -51,7 +51,7 @@ public final class RowCopy {
     private final Map<Field, String> values;
 
     private RowCopy(
-            Context context, Scope.Target source, Sources sources, String condition, Map<Field, String> values) {
+            Context context, Scope.Target source, ChangedTables sources, String condition, Map<Field, String> values) {
         this.context = context;
         this.source = source;
         this.alias = sources.alias();
@@ -75,7 +75,7 @@ public final class RowCopy {
             return null;
         }
         Analyzer analyzer = context.scope().analyzer();
-        Sources sources = analyzer.from(table);
+        ChangedTables sources = analyzer.from(table);
         Map<Field, String> values = new LinkedHashMap<>();
         changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
         String condition = select.where() == null ? "true" : sources.where(select.where());
@@ -87,7 +87,7 @@ public final class RowCopy {
     private static boolean goRowByRow(
             Collection<Expression> values, Query.Select select, Relation.Named table, Context context) {
         try {
-            Sources sources = context.scope().trialAnalyzer().from(table);
+            ChangedTables sources = context.scope().trialAnalyzer().from(table);
             if (select.where() != null) {
                 sources.where(select.where());
             }

@@ -41,7 +41,7 @@ final class Constant implements Kernel {
     }
 
     @Override
-    public Vector run(Pass pass) {
+    public Vector run(Evaluation pass) {
         if (out.values.length < pass.batch.size) {
             out = (LeafVector) Vector.create(out.type, pass.capacity(), out.heap);
             Arrays.fill(out.values, held);

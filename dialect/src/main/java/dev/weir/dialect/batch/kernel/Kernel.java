@@ -8,5 +8,5 @@ public interface Kernel {
     DataType type();
 
     /** The values of the chosen rows, each at its position in the batch. They are valid until the next run. */
-    Vector run(Pass pass);
+    Vector run(Evaluation pass);
 }

@@ -126,7 +126,7 @@ public final class Kernels {
             }
 
             @Override
-            public Vector run(Pass pass) {
+            public Vector run(Evaluation pass) {
                 Vector vector = pass.batch.vectors[path[0]];
                 for (int i = 1; i < path.length; i++) {
                     vector = ((StructVector) vector).fields[path[i]];

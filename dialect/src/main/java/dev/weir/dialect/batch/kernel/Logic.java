@@ -46,7 +46,7 @@ final class Logic {
     }
 
     /** Short texts take no branch that depends on them. */
-    private static void matchTexts(long negated, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
+    private static void matchTexts(long negated, Evaluation pass, LeafVector left, LeafVector right, LeafVector out) {
         byte[] leftBytes = left.heap.bytes;
         byte[] rightBytes = right.heap.bytes;
         for (int i = 0; i < pass.count; i++) {
@@ -68,7 +68,7 @@ final class Logic {
         }
     }
 
-    private static void compareTexts(int wanted, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
+    private static void compareTexts(int wanted, Evaluation pass, LeafVector left, LeafVector right, LeafVector out) {
         for (int i = 0; i < pass.count; i++) {
             int row = pass.rows[i];
             if (out.present[row]) {
@@ -80,7 +80,7 @@ final class Logic {
     }
 
     private static void compareNumbers(
-            int wanted, boolean doubles, Pass pass, LeafVector left, LeafVector right, LeafVector out) {
+            int wanted, boolean doubles, Evaluation pass, LeafVector left, LeafVector right, LeafVector out) {
         for (int i = 0; i < pass.count; i++) {
             int row = pass.rows[i];
             if (out.present[row]) {
@@ -95,7 +95,7 @@ final class Logic {
         return (a > b ? 1 : 0) - (a < b ? 1 : 0);
     }
 
-    private static int orderOfDoubles(Pass pass, int row, long a, long b) {
+    private static int orderOfDoubles(Evaluation pass, int row, long a, long b) {
         double x = Double.longBitsToDouble(a);
         double y = Double.longBitsToDouble(b);
         return Double.isNaN(x) || Double.isNaN(y) ? (int) pass.decline(row) : (x > y ? 1 : 0) - (x < y ? 1 : 0);
@@ -123,7 +123,7 @@ final class Logic {
     }
 
     /** -1, 0 or 1. */
-    private static int order(DataType type, Pass pass, int row, LeafVector left, LeafVector right) {
+    private static int order(DataType type, Evaluation pass, int row, LeafVector left, LeafVector right) {
         long a = left.values[row];
         long b = right.values[row];
         if (type == Primitive.STRING) {

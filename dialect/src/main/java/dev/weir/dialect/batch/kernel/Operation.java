@@ -11,12 +11,12 @@ import java.util.List;
 final class Operation implements Kernel {
     interface Rule {
         /** Returns the value as {@code out} holds it. A lenient rule may make the row null there instead. */
-        long apply(Pass pass, int row, LeafVector[] in, LeafVector out);
+        long apply(Evaluation pass, int row, LeafVector[] in, LeafVector out);
     }
 
     /** For the commonest operations, in which a call for each row would cost more than the work. */
     interface Loop {
-        void run(Pass pass, LeafVector[] in, LeafVector out);
+        void run(Evaluation pass, LeafVector[] in, LeafVector out);
     }
 
     private final DataType type;
@@ -75,7 +75,7 @@ final class Operation implements Kernel {
     }
 
     @Override
-    public Vector run(Pass pass) {
+    public Vector run(Evaluation pass) {
         int size = pass.batch.size;
         if (out.values.length < size) {
             out = (LeafVector) Vector.create(type, pass.capacity(), out.heap);

@@ -15,13 +15,13 @@ import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 
-final class Query {
+final class QueryResult {
     private static final Pattern NUMBER =
             Pattern.compile("U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|BOOLEAN|DECIMAL\\([\\d,]+\\)");
     private static final Pattern FRACTION = Pattern.compile("DECIMAL\\((\\d+),\\1\\)");
     private static final Pattern NESTED = Pattern.compile("(STRUCT|MAP)\\(.*|.*]", Pattern.DOTALL);
 
-    private Query() {}
+    private QueryResult() {}
 
     static void print(Statement.Select select, Context context, Output output) throws IOException {
         Engine engine = context.engine();

@@ -14,7 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that read one Kafka partition. Those that are near each other form a party, which shares a consumer. */
-final class Readers {
+final class PartitionTaps {
     /** Tables that are ahead wait while one that is this far behind joins them. */
     private static final long NEAR_BYTES = 16 << 20;
     /** The heap that a record takes besides its key and value. */
@@ -27,7 +27,7 @@ final class Readers {
 
     private long bytesPerRecord = 1024;
 
-    Readers(TopicPartition partition) {
+    PartitionTaps(TopicPartition partition) {
         this.partition = partition;
     }
 

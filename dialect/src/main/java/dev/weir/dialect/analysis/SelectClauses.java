@@ -12,13 +12,13 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Translates one SELECT, clause by clause. */
-final class Selection {
+final class SelectClauses {
     private final Expressions expressions;
     private final SelectList list;
     private final StringBuilder clauses = new StringBuilder();
     private final List<Column> groupedBy = new ArrayList<>();
 
-    private Selection(@Nullable From from, Analysis analysis, Names outer) {
+    private SelectClauses(@Nullable From from, Analysis analysis, Names outer) {
         expressions = new Expressions(analysis, outer.nested(from == null ? Frame.EMPTY : from.frame()));
         list = new SelectList(expressions);
         clauses.append(from == null ? "" : " FROM " + from.sql());
@@ -26,13 +26,13 @@ final class Selection {
 
     static Rows of(Query.Select select, Query.@Nullable Ordered ordered, Analysis analysis, Names outer) {
         From from = select.from() == null ? null : new Relations(analysis).translate(select.from(), outer, Frame.EMPTY);
-        return new Selection(from, analysis, outer).translate(select, ordered);
+        return new SelectClauses(from, analysis, outer).translate(select, ordered);
     }
 
     /** For an ORDER BY or LIMIT that follows anything but a SELECT. */
     static Rows ordering(Rows body, Query.Ordered ordered, Analysis analysis, Names outer) {
         From from = body.enclosed("unordered", analysis);
-        Selection selection = new Selection(from, analysis, outer);
+        SelectClauses selection = new SelectClauses(from, analysis, outer);
         for (int i = 0; i < body.columns().size(); i++) {
             Rows.Output output = body.columns().get(i);
             selection.list.add(

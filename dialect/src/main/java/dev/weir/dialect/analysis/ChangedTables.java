@@ -8,7 +8,7 @@ import dev.weir.dialect.tree.Expression;
 import java.util.List;
 
 /** The tables of an UPDATE, DELETE or MERGE, against which its other clauses are translated. */
-public record Sources(Analysis analysis, Names outer, From from) {
+public record ChangedTables(Analysis analysis, Names outer, From from) {
     /** As it follows the word FROM. */
     public String sql() {
         return from.sql();
@@ -30,8 +30,8 @@ public record Sources(Analysis analysis, Names outer, From from) {
     }
 
     /** Every row of these tables with every row of the others. */
-    public Sources times(Sources other) {
-        return new Sources(
+    public ChangedTables times(ChangedTables other) {
+        return new ChangedTables(
                 analysis,
                 outer,
                 new From(
@@ -41,8 +41,8 @@ public record Sources(Analysis analysis, Names outer, From from) {
     }
 
     /** The same tables, all of whose rows count whatever {@link #where} says. */
-    public Sources unfiltered() {
-        return new Sources(analysis, outer, from.with(from.frame().unfilterable()));
+    public ChangedTables unfiltered() {
+        return new ChangedTables(analysis, outer, from.with(from.frame().unfilterable()));
     }
 
     /** A condition that a row must meet to count at all, so that the scans may leave out the others. */

@@ -4,13 +4,13 @@ import dev.weir.columnar.batch.Batch;
 import java.util.BitSet;
 
 /** One evaluation, of the first {@code count} of {@code rows}. */
-public final class Pass {
+public final class Evaluation {
     final Batch batch;
     final int[] rows;
     final int count;
     private final BitSet declined = new BitSet();
 
-    public Pass(Batch batch, int[] rows, int count) {
+    public Evaluation(Batch batch, int[] rows, int count) {
         this.batch = batch;
         this.rows = rows;
         this.count = count;
