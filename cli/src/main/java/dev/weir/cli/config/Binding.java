@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What Kafka has added to a table's entry.
  *
- * @param key the columns of the Kafka key; empty if there is none, and null if the entry did not ask for them
- * @param isLate whether the topic came after its template was first used, so that none of its records is old
+ * @param key the columns of the Kafka key; empty if there is none, and null if the entry did not ask for them, or no record has told
+ * @param isLate whether the topic had no record when its entry was first used, so that none of its records is old
  */
 public record Binding(String topic, @Nullable List<String> key, boolean isLate) {}

@@ -2,6 +2,7 @@ package dev.weir.cli.config;
 
 import static dev.weir.cli.config.TableKeys.COMPUTED;
 import static dev.weir.cli.config.TableKeys.EXCLUDE;
+import static dev.weir.cli.config.TableKeys.KAFKA_COLUMNS;
 import static dev.weir.cli.config.TableKeys.KEY;
 import static dev.weir.cli.config.TableKeys.SHUFFLE;
 import static dev.weir.cli.config.TableKeys.VERSION;
@@ -68,6 +69,16 @@ final class ShapingKeys {
                         .error(column
                                 + " is in the key, which must be stored; compute a column from it, such as id: sha2("
                                 + column + ", 256), and make that the key");
+            }
+        }
+        for (String field : shaping.fieldsBehind(key)) {
+            Formula mask = shaping.computed(field);
+            if (given.get(KAFKA_COLUMNS)
+                    && !shaping.excludes("kafka_key")
+                    && (shaping.leavesOut(field) || (mask != null && mask.rewritesField()))) {
+                throw given.at(KAFKA_COLUMNS)
+                        .error("the Kafka key would keep " + field
+                                + ", which is not to be stored; add kafka_key to exclude");
             }
         }
         for (Formula formula : shaping.behind(key)) {

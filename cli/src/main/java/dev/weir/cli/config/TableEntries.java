@@ -55,6 +55,11 @@ public final class TableEntries {
                     && !(isTemplate() && INTERNAL_TOPICS.matcher(topic).matches());
         }
 
+        /** Whether it leads from this topic to this table. */
+        public boolean gives(String topic, TableName name) {
+            return matches(topic) && (template == null ? label.equals(name.toString()) : template.gives(topic, name));
+        }
+
         /** For one thread. */
         public TopicProbe newProbe() {
             return TableKeys.probe(Layers.complete(own, defaults), hasRegistry, registry);
@@ -243,7 +248,7 @@ public final class TableEntries {
         ConfiguredTable table = table(name, kafkaKey == null ? given : Layers.withKey(given, kafkaKey), kafkaKey);
         TableFeed feed = requireNonNull(table.feed());
         // A group cannot have read a topic that came later, and its end is already past its first records.
-        return binding.isLate() && entry.isTemplate() && !(feed.startFrom() instanceof StartFrom.Time)
+        return binding.isLate() && !(feed.startFrom() instanceof StartFrom.Time)
                 ? new ConfiguredTable(
                         table.settings(), feed.with(StartFrom.EARLIEST, feed.maxDeadLetterShare()), table.pace())
                 : table;

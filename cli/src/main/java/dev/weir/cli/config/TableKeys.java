@@ -149,7 +149,7 @@ final class TableKeys {
             Kind.DURATION,
             TableSettings.KEEP_HISTORY.toHours() + "h",
             "For how long a statement, a load or a retention pass can be [undone](undo.md). 0 keeps nothing.");
-    private static final Setting<Boolean> KAFKA_COLUMNS = SECTION.add(
+    static final Setting<Boolean> KAFKA_COLUMNS = SECTION.add(
             "kafka_columns",
             Kind.BOOLEAN,
             "false",

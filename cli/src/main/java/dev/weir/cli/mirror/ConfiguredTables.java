@@ -170,7 +170,8 @@ public final class ConfiguredTables {
 
     /** Whether the entry has given a table before. */
     boolean hasBound(TableEntries.Open entry) {
-        return bindings.values().stream().anyMatch(binding -> entry.matches(binding.topic()));
+        return bindings.entrySet().stream()
+                .anyMatch(table -> entry.gives(table.getValue().topic(), table.getKey()));
     }
 
     /**

@@ -102,7 +102,20 @@ public final class Discovery {
                         candidate.topic(), "it does not land in " + candidate.name() + ": " + Failures.describe(e));
             }
         }
+        for (Candidate candidate : waiting()) {
+            if (!candidate.entry().isTemplate() && findings.of(candidate) == null) {
+                noteEmpty(candidate);
+            }
+        }
         usedBefore = Set.copyOf(entries.open());
+    }
+
+    /** The table starts only once a record has shown its key, and must not then take that record for an old one. */
+    private void noteEmpty(Candidate candidate) throws IOException {
+        TableName name = TableName.parse(candidate.name());
+        if (tables.knownBinding(name) == null) {
+            tables.bind(name, new Binding(candidate.topic(), null, true), lasting);
+        }
     }
 
     /** As of the last look: each topic that should be a table and is none, with the cause and the fix. */
@@ -181,8 +194,9 @@ public final class Discovery {
                 requireVacant(candidate, changes == null ? warehouse.table(name) : changes, namesakes);
             }
             boolean late = binding != null
-                    ? binding.isLate()
-                    : requireNonNull(usedBefore).stream().anyMatch(entry -> entry.matches(candidate.topic()));
+                    ? binding.isLate() && candidate.entry().matches(binding.topic())
+                    : requireNonNull(usedBefore).stream()
+                            .anyMatch(entry -> entry.isTemplate() == templated && entry.gives(candidate.topic(), name));
             binding = tables.bind(
                     name,
                     new Binding(candidate.topic(), key == null ? null : inKnownOrder(key, changes), late),

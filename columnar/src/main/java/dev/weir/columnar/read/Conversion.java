@@ -63,6 +63,17 @@ interface Conversion {
                 return Double.doubleToRawLongBits((double) value);
             };
         }
+        if (wanted == Primitive.DOUBLE && stored instanceof DecimalType decimal) {
+            boolean unsigned = LeafTypes.isUnsigned(leaf);
+            return (value, page, target) -> {
+                BigDecimal exact = new BigDecimal(unscaled(physical, unsigned, value, page), decimal.scale());
+                double number = exact.doubleValue();
+                if (Numeral.digitsOf(number).compareTo(exact) != 0) {
+                    throw outside(leaf, wanted);
+                }
+                return Double.doubleToRawLongBits(number);
+            };
+        }
         if (wanted instanceof DecimalType decimal && (stored == Primitive.DOUBLE || stored == Primitive.FLOAT)) {
             return (value, page, target) -> {
                 double number =
@@ -122,17 +133,20 @@ interface Conversion {
         if (sameForm && !unsigned && stored.scale() == wanted.scale() && stored.precision() <= wanted.precision()) {
             return NONE;
         }
-        return (value, page, target) -> {
-            BigInteger unscaled = physical.isBytes()
-                    ? new BigInteger(page.copyOf(value))
-                    : unsigned
-                            ? new BigInteger(
-                                    physical.width() == Integer.BYTES
-                                            ? Integer.toUnsignedString((int) value)
-                                            : Long.toUnsignedString(value))
-                            : BigInteger.valueOf(value);
-            return exactly(new BigDecimal(unscaled, stored.scale()), leaf, wanted, target);
-        };
+        return (value, page, target) -> exactly(
+                new BigDecimal(unscaled(physical, unsigned, value, page), stored.scale()), leaf, wanted, target);
+    }
+
+    private static BigInteger unscaled(Physical physical, boolean unsigned, long value, ByteHeap page) {
+        if (physical.isBytes()) {
+            return new BigInteger(page.copyOf(value));
+        }
+        return unsigned
+                ? new BigInteger(
+                        physical.width() == Integer.BYTES
+                                ? Integer.toUnsignedString((int) value)
+                                : Long.toUnsignedString(value))
+                : BigInteger.valueOf(value);
     }
 
     private static long exactly(BigDecimal value, SchemaElement leaf, DecimalType wanted, LeafVector target)

@@ -23,7 +23,7 @@ public final class Widening {
 
     /** Whether it does so, or differs only in numbers that it may hold: a rewrite then finds out, value by value. */
     public static boolean mayHold(DataType wide, DataType narrow) {
-        Clash numbers = (path, a, b) -> (a == Primitive.DOUBLE && b == Primitive.BIGINT)
+        Clash numbers = (path, a, b) -> (a == Primitive.DOUBLE && isNumber(b))
                         || (a instanceof DecimalType decimal
                                 && decimal.precision() == DecimalType.MAX_PRECISION
                                 && isNumber(b)

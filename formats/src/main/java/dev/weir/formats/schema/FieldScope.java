@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +59,7 @@ public record FieldScope(FieldRules rules, String prefix) {
     private String columnPath(String fieldName) {
         StringJoiner path = new StringJoiner(".");
         FieldScope scope = root(rules);
-        for (String parent : prefix.isEmpty() ? new String[0] : path().split("\\.", -1)) {
+        for (String parent : parents()) {
             path.add(scope.columnName(parent));
             scope = scope.child(parent);
         }
@@ -96,7 +97,22 @@ public record FieldScope(FieldRules rules, String prefix) {
 
     /** The excluded paths inside this struct, from here on. */
     public List<String> excluded() {
-        return below(rules.exclude());
+        return Stream.concat(below(rules.exclude()).stream(), legal().below(rules.exclude()).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** This scope as its columns would spell it, but for renaming. */
+    private FieldScope legal() {
+        FieldScope scope = root(rules);
+        for (String parent : parents()) {
+            scope = scope.child(ColumnNames.legal(parent));
+        }
+        return scope;
+    }
+
+    private String[] parents() {
+        return prefix.isEmpty() ? new String[0] : path().split("\\.", -1);
     }
 
     private List<String> below(Collection<String> paths) {
@@ -106,15 +122,23 @@ public record FieldScope(FieldRules rules, String prefix) {
                 .toList();
     }
 
+    /** A rule may spell a field as its column does, {@code e_mail} for {@code E-Mail}. */
     private boolean isChosen(String fieldName) {
+        if (rules.exclude().isEmpty() && rules.include().isEmpty()) {
+            return true;
+        }
         String path = path(fieldName);
+        String legal = legal().path(ColumnNames.legal(fieldName));
         for (String excluded : rules.exclude()) {
-            if (isWithin(path, excluded)) {
+            if (isWithin(path, excluded) || isWithin(legal, excluded)) {
                 return false;
             }
         }
         for (String included : rules.include()) {
-            if (isWithin(path, included) || isWithin(included, path)) {
+            if (isWithin(path, included)
+                    || isWithin(included, path)
+                    || isWithin(legal, included)
+                    || isWithin(included, legal)) {
                 return true;
             }
         }

@@ -89,6 +89,12 @@ public record Shaping(List<Formula> formulas, FieldRules rules, StructType decla
         return formulas.stream().anyMatch(formula -> formula.column() == null);
     }
 
+    /** Without the columns that are computed after {@code where}, which it must have. */
+    public Shaping upToWhere() {
+        int end = formulas.stream().map(Formula::title).toList().indexOf("where") + 1;
+        return new Shaping(formulas.subList(0, end), rules, declared, encoding);
+    }
+
     public @Nullable Formula computed(String column) {
         return formulas.stream()
                 .filter(formula -> column.equals(formula.column()))

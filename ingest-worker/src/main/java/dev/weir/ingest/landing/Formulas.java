@@ -175,9 +175,25 @@ final class Formulas {
             throw new SchemaConflictException(
                     "this gives " + found + ", but column " + column + " is " + type
                             + "; CAST it, widen the column with ALTER TABLE ... CHANGE in weir sql, or use a new name",
-                    Outgrown.byType(column, type, found));
+                    outgrown(column, type, found));
         }
         return holding;
+    }
+
+    /** The first number in the column that must widen for the expression's values, or null. */
+    private static @Nullable Outgrown outgrown(String column, DataType type, DataType found) {
+        List<Outgrown> numbers = new ArrayList<>();
+        Widening.union(type, found, column, (path, has, comes) -> {
+            // price * 1.19 is a decimal while the prices are whole, and a double once they are not.
+            Outgrown number = has instanceof DecimalType && comes == Primitive.DOUBLE
+                    ? new Outgrown(path, has, null, comes)
+                    : Outgrown.byType(path, has, comes);
+            if (number != null) {
+                numbers.add(number);
+            }
+            return has;
+        });
+        return numbers.isEmpty() ? null : numbers.get(0);
     }
 
     /** Why an expression would be NULL, or drop the record, whatever the record. Null if none would. */

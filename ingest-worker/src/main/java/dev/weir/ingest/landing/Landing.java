@@ -85,7 +85,7 @@ public final class Landing implements Closeable {
         this.onDeadLetter = onDeadLetter;
         this.format = feed.format().get();
         this.shaper = new Shaper(feed, format);
-        this.outgrowth = new Outgrowth(table, feed.shaping(), shaper.conventions, widener);
+        this.outgrowth = new Outgrowth(table, feed.shaping(), shaper, widener);
         this.filters = feed.shaping().filters();
         this.withholds = feed.shaping().withholds();
         Head head = begin();
@@ -254,7 +254,11 @@ public final class Landing implements Closeable {
             }
         } catch (BadRecordException e) {
             outgrowth.meet(e.outgrown());
-            reject(cursor, record, e.kind(), shaper.reason(e));
+            if (shaper.dropsAnyway(record, e)) {
+                outcomes.filtered(new Cursor[] {cursor}, new long[] {record.offset()}, Selection.first());
+            } else {
+                reject(cursor, record, e.kind(), shaper.reason(e));
+            }
             // A rejected record leaves its bytes in the batch.
             if (failures.isDue() || (rows != null && rows.isOverfull())) {
                 route();

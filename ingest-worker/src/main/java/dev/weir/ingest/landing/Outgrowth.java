@@ -13,8 +13,10 @@ import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.Head;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +24,21 @@ import org.jspecify.annotations.Nullable;
 final class Outgrowth {
     private final Table table;
     private final Shaping shaping;
+    private final Shaper shaper;
     private final Conventions conventions;
     private final @Nullable Widener widener;
 
     /** A schema is noted again with every new batch. */
     private final Set<Outgrown> tried = new HashSet<>();
 
-    Outgrowth(Table table, Shaping shaping, Conventions conventions, @Nullable Widener widener) {
+    /** Whether the expressions can follow a column to a type. Each record that needs the type asks. */
+    private final Map<List<?>, Boolean> followed = new HashMap<>();
+
+    Outgrowth(Table table, Shaping shaping, Shaper shaper, @Nullable Widener widener) {
         this.table = table;
         this.shaping = shaping;
-        this.conventions = conventions;
+        this.shaper = shaper;
+        this.conventions = shaper.conventions;
         this.widener = widener;
     }
 
@@ -66,7 +73,9 @@ final class Outgrowth {
         if (widener == null
                 || definition == null
                 || wider == null
-                || (!wider.isInteger() && isBehindKey(definition, column))) {
+                || (!wider.isInteger() && isBehindKey(definition, column))
+                || !followed.computeIfAbsent(
+                        List.of(column.path(), wider), unused -> shaper.canFollow(definition, column, wider))) {
             return;
         }
         boolean hidden = column.isIn(HiddenColumns.of(definition))

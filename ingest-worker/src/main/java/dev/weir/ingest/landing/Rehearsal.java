@@ -28,6 +28,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +74,12 @@ public final class Rehearsal implements RowMaker.Outcomes {
                 Text.count(definition.columns().size(), "column") + "; "
                         + (rehearsal.failed == 0 ? Text.count(sample.size(), "sampled record") + " fit" : failures)
                         + (feed.shaping().filters() ? "; where filters out " + rehearsal.filtered : "")
-                        + (unseen.isEmpty() ? "" : "; none has a value for " + String.join(", ", unseen)),
+                        + (unseen.isEmpty() ? "" : "; none has a value for " + String.join(", ", unseen))
+                        + ExcludedParts.nearMisses(
+                                        definition.columns(), feed.shaping().rules())
+                                .stream()
+                                .map(miss -> "; " + miss)
+                                .collect(Collectors.joining()),
                 rehearsal.shown);
     }
 
@@ -87,7 +93,11 @@ public final class Rehearsal implements RowMaker.Outcomes {
                 // One that needs another column would get it when its turn came.
                 rows.add(Cursor.untracked(0), ((RecordPayload) payload).record(), payload);
             } catch (BadRecordException e) {
-                fail(shaper.reason(e));
+                if (shaper.dropsAnyway(((RecordPayload) payload).record(), e)) {
+                    filtered++;
+                } else {
+                    fail(shaper.reason(e));
+                }
             }
             if (rows != null && (rows.isFull() || rows.isOverfull())) {
                 rows.shape();

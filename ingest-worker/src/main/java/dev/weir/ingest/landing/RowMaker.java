@@ -58,6 +58,7 @@ final class RowMaker {
     private final StructType copied;
 
     private final @Nullable Changes changes;
+    private final ExcludedKeys excludedKeys;
     private final Outcomes outcomes;
     private final Partitioner partitioner;
     private final Vector[] values;
@@ -78,6 +79,7 @@ final class RowMaker {
             List<Formulas.Step> steps,
             StructType ofRecords,
             StructType stored,
+            ExcludedKeys excludedKeys,
             Set<String> fromKafka,
             @Nullable Changes changes,
             Outcomes outcomes) {
@@ -87,6 +89,7 @@ final class RowMaker {
         this.ofRecords = ofRecords;
         this.fromKafka = fromKafka;
         this.changes = changes;
+        this.excludedKeys = excludedKeys;
         this.outcomes = outcomes;
         this.partitioner = new Partitioner(definition);
         this.values = new Vector[formulas.slotCount()];
@@ -154,6 +157,7 @@ final class RowMaker {
                 }
             }
         }
+        excludedKeys.refuse(values, kept, failures);
         if (dropped.count > 0) {
             outcomes.filtered(cursors, source.offsets, dropped);
         }

@@ -7,6 +7,12 @@ final class Selection {
     int[] rows = {};
     int count;
 
+    static Selection first() {
+        Selection first = new Selection();
+        first.set(new int[] {0}, 1);
+        return first;
+    }
+
     void clear(int capacity) {
         rows = rows.length < capacity ? new int[capacity] : rows;
         count = 0;

@@ -2,6 +2,7 @@ package dev.weir.ingest.landing;
 
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.text.Outgrown;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
@@ -19,10 +20,12 @@ import dev.weir.table.definition.Columns;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableSettings;
+import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Decides a table's columns from the config, the ledger and the records. */
@@ -48,6 +51,7 @@ public final class Shaper {
     final Conventions conventions = Conventions.bySample();
     private final boolean withholds;
     private StructType decoded = StructType.EMPTY;
+    private @Nullable Sieve sieve;
 
     public Shaper(TableFeed feed, RecordFormat format) {
         this.feed = feed;
@@ -110,6 +114,8 @@ public final class Shaper {
                 new StructType(ofRecords.fields().stream()
                         .filter(field -> computes() && !field.equals(stored.find(field.name())))
                         .toList()));
+        ExcludedParts.requireUnambiguous(
+                current == null ? StructType.EMPTY : current.columns(), wanted.columns(), shaping.rules());
         if (current != null) {
             return withConventions(wanted, sample);
         }
@@ -185,10 +191,15 @@ public final class Shaper {
                         .toList(),
                 ofRecords,
                 stored,
+                new ExcludedKeys(ofRecords, stored, shaping.rules()),
                 envelopeColumns(definition),
                 ofTable instanceof ChangeFormat changes && computes() ? new Changes(formulas, changes) : null,
                 outcomes);
         decoded = ofRecords;
+        // A change that does not match is a delete, which needs its key and its order.
+        sieve = shaping.filters() && key.isEmpty()
+                ? new Sieve(feed, definition, ofRecords, envelopeColumns(definition))
+                : null;
         conventions.restore(definition.properties());
         Decoding decoding = new Decoding(ofRecords, shaping, format, conventions, definition.properties());
         return new RowBatch(definition, decoding, maker, maxRows);
@@ -200,6 +211,33 @@ public final class Shaper {
         twin.conventions.restore(definition.properties());
         twin.conventions.noteIn(conventions);
         return new Decoding(recordColumns(definition), shaping, twin.format, twin.conventions, definition.properties());
+    }
+
+    /** Whether a record that was not decoded is one that {@code where} drops. */
+    boolean dropsAnyway(ConsumerRecord<ByteBuffer, ByteBuffer> record, BadRecordException failure) {
+        return sieve != null && failure.kind() == BadRecordException.Kind.VALUE && sieve.drops(record);
+    }
+
+    /** Whether the expressions still work once this field is wider, with no change to a column that a partition reads. */
+    boolean canFollow(TableDefinition definition, Outgrown field, DataType wider) {
+        StructType ofRecords = field.retyped(recordColumns(definition), wider);
+        List<String> pinned = ofTable instanceof ChangeFormat changes
+                ? changes.partitionColumns()
+                : definition.partitionBy().stream()
+                        .map(partition -> partition.columnPath().get(0))
+                        .toList();
+        for (StructType columns = definition.columns(); ; ) {
+            try {
+                var unused = new Formulas(shaping, ofRecords, columns);
+                return true;
+            } catch (SchemaConflictException e) {
+                Outgrown next = e.outgrown();
+                if (next == null || !next.isIn(columns) || pinned.contains(next.column())) {
+                    return false;
+                }
+                columns = next.retyped(columns, Objects.requireNonNull(next.stated()));
+            }
+        }
     }
 
     /** What expressions name, and take as NULL since no record has had a value for it. */

@@ -103,6 +103,27 @@ class InferredColumnsTest {
     }
 
     @Test
+    void aComputedDecimalOrStructFollowsToo() throws IOException {
+        weir.table(format, "key: [id]", "computed: {gross: price * 1.25, place: user.geo}");
+        land("{'id':1,'price':10,'user':{'geo':{'lat':52}}}");
+        weir.ok("compact");
+        land("{'id':2,'price':10.5,'user':{'geo':{'lat':52.5}}}");
+        weir.ok("compact");
+
+        assertThat(sql("SELECT gross, place.lat FROM @ ORDER BY id")).containsExactly("12.5,52.0", "13.125,52.5");
+    }
+
+    @Test
+    void aFieldStaysAsItIsIfAComputedColumnCouldNotFollow() throws IOException {
+        weir.table(format, "computed: {p: n % 2, tens: cast(floor(price / 10) AS int)}", "partition_by: [p, tens]");
+        land("{'n':1,'price':10}");
+        land("{'n':2.5,'price':10}", "{'n':4,'price':20.5}");
+
+        assertThat(sql("SELECT n, p, price, tens FROM @ ORDER BY n")).containsExactly("1,1,10.0,1", "4,0,20.5,2");
+        assertThat(weir.status().path("dead_letters").asInt()).isOne();
+    }
+
+    @Test
     void aKeyedTableFollowsItsChangesEvenIfTheWorkerDiedBetweenTheTwo() throws IOException {
         weir.table(format, "key: [id]");
         land("{'id':1,'a':9007199254740993,'b':1}", "{'id':2,'a':1,'b':1}");

@@ -326,6 +326,62 @@ class ShapingTest {
     }
 
     @Test
+    void aFieldIsExcludedOrIncludedByItsColumnsNameToo() throws IOException {
+        send("{'id':1,'E-Mail':'$','user.pin':'$','My Card':{'Card No':'$','kind':'visa'},'other':2}"
+                .replace("$", SECRET));
+        table("columns: {my_card: string}", "exclude: [my_card.card_no]");
+        assertThat(weir.run("check").out()).contains("stored whole");
+        table("exclude: [e_mail, user_pin, my_card.card_no]", "include: [id, e_mail, user_pin, my_card]");
+        weir.ingest();
+        assertThat(weir.rows("FROM t")).containsExactly("1|{'kind': visa}");
+        assertThatNoFileHasTheSecret();
+    }
+
+    @Test
+    void anExcludeThatMayMissItsFieldIsPointedOut() throws IOException {
+        send("{'id':1,'mail':'" + SECRET + "','user':{'phone':'1'}}");
+        table("exclude: [mail, user.phnoe]");
+        assertThat(weir.ok("check").out()).contains("user.phone is stored, though exclude has user.phnoe");
+        table("rename: {mail: contact}", "exclude: [contact]");
+        assertThat(weir.ingestFailure()).contains("exclude names contact", "exclude mail");
+        table("key: [h]", "computed: {h: md5(mail)}", "exclude: [mail]", "kafka_columns: true");
+        assertThat(weir.run("check").err()).contains("add kafka_key to exclude");
+    }
+
+    @Test
+    void aMapWithAnExcludedKeyIsNotStored() throws IOException {
+        table("columns: {id: int, staff: 'map<string,struct<pay:string>>'}", "exclude: [staff.boss, staff.pin]");
+        send(Stream.of("{'id':1,'staff':{'ann':{'pay':'1','pin':'$'}}}", "{'id':2,'staff':{'Boss':{'pay':'$'}}}")
+                .map(value -> value.replace("$", SECRET))
+                .toArray(String[]::new));
+        weir.ingest();
+        assertThat(select("id")).containsExactly("1");
+        assertThat(deadLetters()).singleElement().asString().contains("exclude names staff.boss");
+        assertThatNoFileHasTheSecret();
+    }
+
+    @Test
+    void aRecordThatWhereDropsNeedNotFitTheColumns() throws IOException {
+        table("where: kind = 'a' AND user.age > 1 AND kafka_offset >= 0");
+        send("{'id':1,'kind':'a','v':1,'user':{'age':2,'rank':1}}");
+        weir.ingest();
+        send(
+                "{'id':2,'v':'text','kind':'b'}",
+                "{'id':3,'v':{'deep':1},'new':[1],'kind':'b'}",
+                "{'id':4,'kind':'a','user':{'rank':'high','age':1}}",
+                "{'id':5,'kind':'a','v':'text','user':{'age':2}}",
+                "{'id':6,'kind':'a','user':{'age':'old'}}",
+                "{'id':7,'kind':'a','v':7,'user':{'age':2}}");
+        assertThat(weir.ok("check").out()).contains("where filters out 3");
+        weir.ingest();
+        assertThat(select("id")).containsExactly("1", "7");
+        assertThat(deadLetters())
+                .extracting(letter -> letter.path("offset").asInt())
+                .containsExactly(4, 5);
+        assertThat(weir.status().path("lag").asLong(-1)).isZero();
+    }
+
+    @Test
     void theShuffleRoutesByAComputedColumn() throws IOException {
         table(
                 "shuffle: true",

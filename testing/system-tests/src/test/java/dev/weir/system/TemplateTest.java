@@ -306,6 +306,32 @@ class TemplateTest {
     }
 
     @Test
+    void aTemplateThatIsAddedLaterStartsWhereItSays() throws Exception {
+        send("log", null, "{\"id\":1}");
+        configure("max_age: 1m", "");
+        land();
+        configure(
+                "max_age: 1m",
+                "  shop.new_{name}: {topic_pattern: '" + weir.name + "\\.(?<name>.+)', start_from: latest}");
+        land();
+        send("log", null, "{\"id\":2}");
+        land();
+        assertThat(rows("new_log")).containsExactly("2");
+    }
+
+    @Test
+    void aTableThatWaitsForItsKeyLosesNoFirstRecordToLatest() throws Exception {
+        weir.table("format: json", "envelope: debezium", "start_from: latest");
+        weir.run("ingest", "--until-caught-up");
+        Pipeline.sendRecords(Stream.of(new ProducerRecord<>(
+                weir.name,
+                "{\"id\":1}".getBytes(UTF_8),
+                event("c", "{\"id\":1}").getBytes(UTF_8))));
+        land();
+        assertThat(weir.rows("SELECT id FROM t")).containsExactly("1");
+    }
+
+    @Test
     void anEnvelopeThatIsAddedLaterFindsTheKey() throws Exception {
         insert("orders", 1);
         insert("orders", 1);
