@@ -300,8 +300,9 @@ public final class Landing implements Closeable {
         }
         route();
         Head head = define(sample);
-        // With no columns at all, the whole sample is beyond help; otherwise only its first record is known to be.
-        sampled = head.exists() ? 1 : sample.size();
+        // With no columns at all, or no match, the whole sample is beyond help; otherwise only its first record is
+        // known to be.
+        sampled = head.exists() && shaper.awaited() == null ? 1 : sample.size();
         adopt(head);
         return true;
     }

@@ -66,8 +66,13 @@ public final class Rehearsal implements RowMaker.Outcomes {
         rehearsal.run(shaper, definition, sample);
         String failures = rehearsal.failed + " of " + sample.size()
                 + " sampled records would be dead letters, the last because " + rehearsal.reason;
-        if (definition == null || rehearsal.failed > sample.size() / 2) {
+        if ((definition == null && shaper.awaited() == null) || rehearsal.failed > sample.size() / 2) {
             throw new WeirException(failures);
+        }
+        if (definition == null || shaper.awaited() != null) {
+            return new Findings(
+                    "no sampled record matches where, and the first that does must settle this: " + shaper.awaited(),
+                    List.of());
         }
         Set<String> unseen = shaper.unseen(definition);
         return new Findings(

@@ -14,6 +14,7 @@ import dev.weir.formats.RecordFormat;
 import dev.weir.formats.SchemaConflictException;
 import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.TableFeed;
+import dev.weir.ingest.kafka.RecordPayload;
 import dev.weir.ingest.keyed.ChangeFormat;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.Columns;
@@ -52,6 +53,7 @@ public final class Shaper {
     private final boolean withholds;
     private StructType decoded = StructType.EMPTY;
     private @Nullable Sieve sieve;
+    private @Nullable String awaited;
 
     public Shaper(TableFeed feed, RecordFormat format) {
         this.feed = feed;
@@ -98,8 +100,13 @@ public final class Shaper {
         ExcludedParts.requireSeparable(stored, shaping.rules());
         Formulas formulas = new Formulas(shaping, ofRecords, base.columns());
         boolean bound = !isBlocked(formulas, ofRecords);
+        awaited = null;
         if (!bound && ofRecords.size() > 0 && (!sample.isEmpty() || hasSchemaFile())) {
-            throw new SchemaConflictException(Objects.requireNonNull(formulas.pointless()));
+            if (!dropsAll(base, ofRecords, sample)) {
+                throw new SchemaConflictException(Objects.requireNonNull(formulas.pointless()));
+            }
+            awaited = formulas.pointless();
+            return current;
         }
         StructType columns = base.columns();
         for (Field field : stored.fields()) {
@@ -124,6 +131,32 @@ public final class Shaper {
         }
         wanted.validate();
         return withConventions(wanted, sample);
+    }
+
+    /** Records that {@code where} drops say nothing of the fields that those which match will have. */
+    private boolean dropsAll(TableDefinition definition, StructType ofRecords, List<? extends Payload> sample) {
+        sieve = newSieve(definition, ofRecords);
+        return sieve != null
+                && !sample.isEmpty()
+                && new Formulas(shaping.upToWhere(), ofRecords, definition.columns()).pointless() == null
+                && sample.stream().allMatch(payload -> {
+                    BadRecordException failure = explain(payload, false);
+                    return failure.kind() != BadRecordException.Kind.VALUE
+                            || dropsAnyway(((RecordPayload) payload).record(), failure);
+                });
+    }
+
+    /** A change that does not match is a delete, which needs its key and its order, so a keyed table has none. */
+    private @Nullable Sieve newSieve(TableDefinition definition, StructType ofRecords) {
+        return shaping.filters() && key.isEmpty()
+                ? new Sieve(feed, definition, ofRecords, envelopeColumns(definition))
+                : null;
+    }
+
+    /** What a computed column lacks, if no record of the last sample matched {@code where}. Otherwise null. */
+    @Nullable
+    String awaited() {
+        return awaited;
     }
 
     /** Whether an expression waits for a field. Until a keyed table has had more than deletes, they say nothing of its fields. */
@@ -196,10 +229,7 @@ public final class Shaper {
                 ofTable instanceof ChangeFormat changes && computes() ? new Changes(formulas, changes) : null,
                 outcomes);
         decoded = ofRecords;
-        // A change that does not match is a delete, which needs its key and its order.
-        sieve = shaping.filters() && key.isEmpty()
-                ? new Sieve(feed, definition, ofRecords, envelopeColumns(definition))
-                : null;
+        sieve = newSieve(definition, ofRecords);
         conventions.restore(definition.properties());
         Decoding decoding = new Decoding(ofRecords, shaping, format, conventions, definition.properties());
         return new RowBatch(definition, decoding, maker, maxRows);

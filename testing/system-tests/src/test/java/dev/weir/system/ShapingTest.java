@@ -382,6 +382,26 @@ class ShapingTest {
     }
 
     @Test
+    void aColumnNeedsItsFieldsOnlyOnceARecordMatches() throws IOException {
+        table("where: kind = 'buy'", "computed: {total: price * qty}", "partition_by: [total]");
+        send(IntStream.range(0, 3000)
+                .mapToObj(id -> id == 5 ? "{broken" : "{'id':" + id + ",'kind':'view'}")
+                .toArray(String[]::new));
+        assertThat(weir.ok("check").out()).contains("no record has a value for price");
+        assertThat(weir.ok("ingest", "--until-caught-up").out()).contains("1 dead letter, 2,999 filtered out");
+        send("{'id':1,'kind':'view'}", "{'id':2,'kind':'buy','price':10,'qty':2}");
+        weir.ingest();
+
+        table("where: kind = 'buy'", "computed: {total: price * qty, code: upper(cupon)}", "partition_by: [total]");
+        send("{'id':3,'kind':'view'}");
+        weir.ingest();
+        send("{'id':4,'kind':'buy','price':1,'qty':1,'coupon':'x'}");
+        assertThat(weir.ingestFailure()).contains("no record has a value for cupon");
+        assertThat(select("id, total")).containsExactly("2,20");
+        assertThat(weir.status().path("lag").asLong(-1)).isOne();
+    }
+
+    @Test
     void theShuffleRoutesByAComputedColumn() throws IOException {
         table(
                 "shuffle: true",
