@@ -43,7 +43,7 @@
     <kafka.version>4.4.0</kafka.version>
     <parquet.version>1.18.2</parquet.version>
     <!-- Tests are short-lived, so the optimising compiler costs more than it saves. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xmx2g</argLine>
     <!-- These need programs besides Java, which .ci/run installs. -->
     <weir.excludedTests>tools</weir.excludedTests>
   </properties>

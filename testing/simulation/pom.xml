@@ -12,8 +12,9 @@
   <description>The three services on one table, in simulated time and under seeded faults.</description>
 
   <properties>
-    <!-- Each mutant loads the product afresh, so the optimising compiler costs more than it saves. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m</argLine>
+    <!-- Each mutant loads the product afresh, so the optimising compiler costs more than it saves,
+         and their compiled code outgrows the default cache. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseSerialGC -Xmn256m</argLine>
   </properties>
 
   <dependencies>

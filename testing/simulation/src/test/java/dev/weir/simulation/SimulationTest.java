@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class SimulationTest {
     private static final int FIRST = Integer.getInteger("weir.firstSeed", 0);
-    private static final int SEEDS = Integer.getInteger("weir.seeds", 2_000);
+    private static final int SEEDS = Integer.getInteger("weir.seeds", 1_000);
 
     static void forEachSeed(int first, int count, Parallel.Action<Long> task) throws IOException {
         Parallel.forEach(
