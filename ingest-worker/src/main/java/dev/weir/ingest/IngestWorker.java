@@ -98,7 +98,8 @@ public final class IngestWorker {
         Executor threads = feed.shuffles() ? settings.threads() : steppers;
         Turns turns = new Turns(
                 name,
-                wake -> new TableWorker(() -> warehouse.table(name), feed, clients, metrics, wake),
+                wake -> new TableWorker(
+                        () -> warehouse.toFeed(name, feed.table().iceberg()), feed, clients, metrics, wake),
                 watched(starters),
                 watched(threads),
                 this::alarm);

@@ -1,12 +1,19 @@
 package dev.weir.sql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.columnar.text.Outgrown;
+import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.Commit;
+import dev.weir.table.PendingAppend;
 import dev.weir.table.Table;
+import dev.weir.table.change.DeadLetterFiles;
+import dev.weir.table.change.Widener;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
 import dev.weir.table.definition.TableSettings;
@@ -14,6 +21,7 @@ import dev.weir.table.history.Undo;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.Reposition;
+import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
@@ -21,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -28,6 +37,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@link UndoModelTest} does not vary: times, loads, other writers, refusals, and what is kept. */
@@ -248,6 +258,96 @@ class UndoTest {
         bench.sql("DELETE FROM t");
         bench.undo("t");
         assertThat(sums("t")).isEqualTo("7|350");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PARQUET, 7", "ICEBERG, 7", "PARQUET, 9007199254740993"})
+    void aWideningSinceTheEditCostsNoUndoAndRoundsNothing(String format, long price) throws IOException {
+        bench.sql("CREATE TABLE t (v BIGINT) STORED AS " + format + "; INSERT INTO t VALUES (1), (" + price
+                + "); DELETE FROM t WHERE v > 1");
+        new Widener(() -> bench.context(false), Long.MAX_VALUE)
+                .widen(bench.warehouse.table(TableName.parse("t")), new Outgrown("v", Primitive.BIGINT, "10.5", null));
+        bench.land("t", "SELECT 10.5::DOUBLE AS v");
+        if (price == 7) {
+            bench.undo("t");
+            assertThat(sums("t")).isEqualTo("3|18.5");
+        } else {
+            assertThatThrownBy(() -> bench.undo("t")).hasMessageContaining("cannot undo");
+            assertThat(sums("t")).isEqualTo("2|11.5");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PARQUET", "ICEBERG"})
+    void deadLettersComeBackWithADroppedTableAndGoWithItsPurge(String format) throws IOException {
+        Table table = create(format);
+        for (String letter : List.of("\"lost\"", "\"kept\"", "\"also\"")) {
+            try (PendingAppend append = table.append(table.head().layout())) {
+                append.setAside(List.of((letter + "\n").getBytes(UTF_8)));
+                append.commit();
+            }
+        }
+        new DeadLetterFiles(table).discard(line -> line.contains("lost"));
+        for (int turn = 0; turn < 2; turn++) {
+            bench.sql("DROP TABLE t");
+            bench.sync.pass();
+            bench.undo("t");
+            bench.sync.pass();
+            List<String> letters = new ArrayList<>();
+            for (long version : table.head().deadLetters().keySet()) {
+                letters.addAll(table.deadLetters(version));
+            }
+            assertThat(letters).containsExactly("\"kept\"", "\"also\"");
+        }
+        bench.sql("DROP TABLE t");
+        bench.sync.purge(table.name(), true);
+        assertThat(filesWith("\"kept\"")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PARQUET", "ICEBERG"})
+    void aPurgeReachesWhatStayedUnderEarlierNames(String format) throws IOException {
+        bench.sql("CREATE TABLE a (v INT) PARTITIONED BY (p STRING) STORED AS " + format
+                + "; INSERT INTO a VALUES (1, 'secret'), (2, 'open'); ALTER TABLE a RENAME TO b"
+                + "; INSERT INTO b VALUES (3, 'open'); ALTER TABLE b RENAME TO t; DELETE FROM t WHERE v = 1");
+        assertThat(filesWith("secret")).anyMatch(path -> path.contains("default.db/a"));
+        bench.sync.purge(TableName.parse("t"), true);
+        assertThat(filesWith("secret")).isEmpty();
+        assertThat(sums("t")).isEqualTo("2|5");
+
+        bench.sql("CREATE TABLE a (v INT) STORED AS " + format + "; INSERT INTO a VALUES (4); DROP TABLE a");
+        assertThat(bench.sync.purge(TableName.parse("t"), true))
+                .anyMatch(place -> place.contains("weir purge default.a"));
+        bench.undo("a");
+        assertThat(sums("a")).isEqualTo("1|4");
+    }
+
+    private List<String> filesWith(String text) throws IOException {
+        List<String> found = new ArrayList<>();
+        Store store = bench.warehouse.store();
+        for (String path : store.walk(bench.warehouse.root()).keySet()) {
+            if ((path + new String(store.read(path), ISO_8859_1)).contains(text)) {
+                found.add(path);
+            }
+        }
+        return found;
+    }
+
+    @Test
+    void aTableThatTheConfigMakesLeavesADroppedIcebergTablesFilesAlone() throws IOException {
+        Table dropped = create("ICEBERG");
+        TableName name = dropped.name();
+        StructType columns = dropped.head().requireDefinition().columns();
+        Path file = Path.of(dropped.snapshot().files().findFirst().orElseThrow().name());
+        bench.sql("DROP TABLE t");
+        bench.settings.put(
+                name,
+                new TableSettings(
+                        name, columns, List.of(), ZoneOffset.UTC, WriteOptions.DEFAULT, List.of(), null, false));
+        bench.sql("INSERT INTO t VALUES (1, 5)");
+        bench.sync.pass();
+        assertThat(sums("t")).isEqualTo("1|5");
+        assertThat(file).exists();
     }
 
     @Test

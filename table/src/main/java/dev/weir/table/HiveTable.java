@@ -7,6 +7,7 @@ import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
+import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Action;
 import dev.weir.table.ledger.Adopt;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -280,12 +281,19 @@ public final class HiveTable implements Table {
 
     @Override
     public void deleteSpentDeadLetters(Head head) throws IOException {
+        // The offsets are past them, so an undo of the drop has to bring them back.
+        Shelf shelf = head.endedByEdit() ? Deletions.shelfFor(this, head) : null;
         for (FileInfo file : store.list(layout.deadLetters())) {
             String version = file.name().replace(".jsonl", "");
             if (version.matches("\\d{1,18}")
                     && Long.parseLong(version) <= head.version()
                     && !head.deadLetters().containsKey(Long.parseLong(version))) {
-                store.delete(layout.deadLetters(Long.parseLong(version)));
+                String path = layout.deadLetters(Long.parseLong(version));
+                if (shelf == null) {
+                    store.delete(path);
+                } else {
+                    store.move(path, shelf.path(version + Shelf.LETTERS));
+                }
             }
         }
     }

@@ -62,6 +62,11 @@ public record Layout(String location) {
         return work() + "/former";
     }
 
+    /** An empty file for each name that the table had before a RENAME. */
+    public String renamedFrom() {
+        return work() + "/renamed-from";
+    }
+
     public String sides() {
         return work() + "/side";
     }

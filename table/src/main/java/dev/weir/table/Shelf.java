@@ -25,6 +25,9 @@ public record Shelf(String path, long editVersion, long editMillis) {
     /** Ends the name of a list that is held back from {@link Layout#trash}. */
     public static final String TRASH = ".trash";
 
+    /** Ends the name of a dropped table's file of dead letters. */
+    public static final String LETTERS = ".letters";
+
     private static final Pattern NAME = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
 
     public static Shelf of(Layout layout, Edit.Last edit) {

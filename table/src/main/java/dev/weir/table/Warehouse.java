@@ -168,6 +168,21 @@ public final class Warehouse {
         return table(name);
     }
 
+    /** A table that the config is about to make. After a drop, it first leaves a directory that holds another format's or an owner's files. */
+    public Table toCreate(TableName name, boolean iceberg) throws IOException {
+        Table table = table(name);
+        Head head = table.head();
+        boolean stays =
+                head.exists() || head.definedAt() == 0 || !hiveTable(name).holdsOthersFiles(iceberg);
+        return stays ? table : place(name, vacantLocation(name, iceberg));
+    }
+
+    /** Likewise for a worker, which makes no table while ingest is suspended. */
+    public Table toFeed(TableName name, boolean iceberg) throws IOException {
+        Table table = table(name);
+        return table.head().suspended() ? table : toCreate(name, iceberg);
+    }
+
     /** The table that this name would have at a location, in any format. Nothing is written. */
     public Table tableAt(TableName name, String location) {
         return formats.apply(at(name, location));

@@ -13,8 +13,10 @@ import dev.weir.table.store.Stores;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -42,6 +44,28 @@ public record Purge(Warehouse warehouse, Passes passes, Duration grace, boolean 
     public List<String> run(TableName name) throws IOException {
         Table table = warehouse.table(name);
         Table changes = warehouse.changesOf(name);
+        List<TablePurge> purges = purgesOf(name);
+        if (purges.isEmpty()) {
+            table.requireExists();
+        }
+        List<TableName> reused = addEarlierNames(name, purges);
+        for (TablePurge purge : purges) {
+            purge.begin();
+        }
+        await(table, purges);
+        List<String> unreached = elsewhere(table, changes == null ? table : changes);
+        for (TablePurge purge : purges) {
+            unreached.addAll(purge.finish());
+        }
+        reused.forEach(earlier -> unreached.add("the history of " + earlier
+                + ", a name that this table once had and that has been used again; weir purge " + earlier));
+        return unreached;
+    }
+
+    /** One for each directory that the name has had, and for its change table. */
+    private List<TablePurge> purgesOf(TableName name) throws IOException {
+        Table table = warehouse.table(name);
+        Table changes = warehouse.changesOf(name);
         List<TablePurge> purges = new ArrayList<>();
         if (table.head().version() > 0) {
             purges.add(new TablePurge(table, warehouse.hiveTable(name), passes));
@@ -62,18 +86,26 @@ public record Purge(Warehouse warehouse, Passes passes, Duration grace, boolean 
                 purges.add(new TablePurge(warehouse.tableAt(name, former.location()), former, passes));
             }
         }
-        if (purges.isEmpty()) {
-            table.requireExists();
+        return purges;
+    }
+
+    /** A RENAME leaves a copy of every row under the old name. Returns the names whose history is now another table's. */
+    private List<TableName> addEarlierNames(TableName name, List<TablePurge> purges) throws IOException {
+        List<TableName> reused = new ArrayList<>();
+        Set<TableName> seen = new HashSet<>(Set.of(name));
+        for (int i = 0; i < purges.size(); i++) {
+            for (TableName earlier : purges.get(i).earlierNames()) {
+                if (seen.add(earlier)) {
+                    Head head = warehouse.table(earlier).head();
+                    if (head.exists() || head.endedByEdit()) {
+                        reused.add(earlier);
+                    } else {
+                        purges.addAll(purgesOf(earlier));
+                    }
+                }
+            }
         }
-        for (TablePurge purge : purges) {
-            purge.begin();
-        }
-        await(table, purges);
-        List<String> unreached = elsewhere(table, changes == null ? table : changes);
-        for (TablePurge purge : purges) {
-            unreached.addAll(purge.finish());
-        }
-        return unreached;
+        return reused;
     }
 
     private void await(Table table, List<TablePurge> purges) throws IOException {

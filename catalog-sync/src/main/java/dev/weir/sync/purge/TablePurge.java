@@ -4,6 +4,7 @@ import dev.weir.sync.reconcile.SyncState;
 import dev.weir.table.HiveTable;
 import dev.weir.table.PendingRewrite;
 import dev.weir.table.Table;
+import dev.weir.table.definition.TableName;
 import dev.weir.table.directory.Directory;
 import dev.weir.table.directory.HistoryExpiry;
 import dev.weir.table.directory.Inventory;
@@ -47,6 +48,14 @@ final class TablePurge {
         this.table = table;
         this.ledger = ledger;
         this.passes = passes;
+    }
+
+    List<TableName> earlierNames() throws IOException {
+        return ledger.store().list(ledger.layout().renamedFrom()).stream()
+                .map(FileInfo::name)
+                .filter(name -> !name.startsWith("."))
+                .map(TableName::parse)
+                .toList();
     }
 
     private boolean isIceberg() {

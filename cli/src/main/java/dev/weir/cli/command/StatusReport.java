@@ -88,9 +88,11 @@ record StatusReport(
     }
 
     String lastRows() {
-        return files.appendedMillis() == 0
-                ? "none yet"
-                : Text.duration(Duration.ofMillis(System.currentTimeMillis() - files.appendedMillis())) + " ago";
+        if (files.appendedMillis() == 0) {
+            // An Iceberg table forgets the time with the snapshot.
+            return files.totals().rows() == 0 ? "none yet" : "not on record";
+        }
+        return Text.duration(Duration.ofMillis(System.currentTimeMillis() - files.appendedMillis())) + " ago";
     }
 
     long knownLag() {

@@ -42,7 +42,7 @@ public final class Config {
     private static final Setting<Given> DEFAULTS = ROOT.nest(
             "defaults",
             TableKeys.SECTION,
-            "Any key of a table, for each entry under `tables` that does not set it. A key with no value in an entry turns its default off. A default for another kind of table, such as `format` for one with no topic, is passed over.");
+            "Any key of a table, for each entry under `tables` that does not set it. `keep_history` also holds for the tables that have no entry. A key with no value in an entry turns its default off. A default for another kind of table, such as `format` for one with no topic, is passed over.");
     private static final Setting<Map<String, Value>> TABLES = ROOT.nestEach(
             "tables",
             TableKeys.SECTION,

@@ -171,6 +171,11 @@ public final class TableEntries {
         return Collections.unmodifiableMap(declared);
     }
 
+    /** Of a table that has no entry. How long deleted rows stay is a rule for the whole warehouse. */
+    public TableSettings unlisted(TableName name) {
+        return TableSettings.defaults(name, defaults.get(TableKeys.KEEP_HISTORY));
+    }
+
     public List<Open> open() {
         List<Open> open = new ArrayList<>(templates);
         open.addAll(awaitingKeys.values());

@@ -144,7 +144,7 @@ final class TableKeys {
             Kind.DURATION,
             null,
             "Compaction drops time partitions that ended this long ago. By default all are kept.");
-    private static final Setting<Duration> KEEP_HISTORY = SECTION.add(
+    static final Setting<Duration> KEEP_HISTORY = SECTION.add(
             "keep_history",
             Kind.DURATION,
             TableSettings.KEEP_HISTORY.toHours() + "h",

@@ -63,10 +63,9 @@ public final class ConfiguredTables {
         }
     }
 
-    /** The built-in defaults, for a table that the config does not cover. */
     public TableSettings settings(TableName name) {
         ConfiguredTable table = find(name);
-        return table == null ? TableSettings.defaults(name) : table.settings();
+        return table == null ? entries.unlisted(name) : table.settings();
     }
 
     /** The feed that lands in this table. A keyed table has none: see {@link #landingOf}. */

@@ -38,6 +38,14 @@ class TableEntriesTest {
     }
 
     @Test
+    void aTableWithNoEntryTakesOnlyKeepHistoryFromTheDefaults() throws IOException {
+        TableEntries entries = read("defaults: {keep_history: 0, retention: 7d}");
+        assertThat(entries.unlisted(ORDERS).keepHistory()).isZero();
+        assertThat(entries.unlisted(ORDERS).retention()).isNull();
+        assertThat(read("").unlisted(ORDERS).keepHistory()).hasHours(24);
+    }
+
+    @Test
     void aTablesOwnValueWinsAndDefaultsForOtherKindsArePassedOver() throws IOException {
         Map<TableName, ConfiguredTable> tables = read("""
                 defaults: {format: json, max_age: 1m, retention: 7d, start_from: latest, shuffle: true, max_merge_wait: 5s}

@@ -113,7 +113,12 @@ public final class Rename {
                         originPrefix(old.snapshot().head()) + old.snapshot().version());
         List<Source> offsets = CopiedOffsets.of(old.definition(), name);
         List<DataFile> files = old.files();
-        try (PendingRewrite rewrite = NewTable.place(context, name, definition).rewrite(Rewrite.Operation.ALTER)) {
+        TableView place = NewTable.place(context, name, definition);
+        // A purge must reach what stays under the old name.
+        place.table()
+                .store()
+                .put(place.table().layout().renamedFrom() + "/" + old.table().name(), new byte[0]);
+        try (PendingRewrite rewrite = place.rewrite(Rewrite.Operation.ALTER)) {
             rewrite.define(definition);
             if (offsets != null) {
                 rewrite.resumeFrom(offsets);

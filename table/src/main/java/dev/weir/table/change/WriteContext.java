@@ -121,7 +121,9 @@ public class WriteContext {
             if (exists(name)) {
                 readers.adopt(table);
             } else if (declared.columns().size() > 0) {
-                table.define(current -> current == null ? declared.define(declared.columns()) : null);
+                warehouse
+                        .toCreate(name, declared.iceberg())
+                        .define(current -> current == null ? declared.define(declared.columns()) : null);
             }
         }
         TableView view = read(name);

@@ -46,8 +46,20 @@ public record TableSettings(
 
     /** For a table that the config does not mention. */
     public static TableSettings defaults(TableName name) {
+        return defaults(name, KEEP_HISTORY);
+    }
+
+    public static TableSettings defaults(TableName name, Duration keepHistory) {
         return new TableSettings(
-                name, StructType.EMPTY, List.of(), ZoneOffset.UTC, WriteOptions.DEFAULT, List.of(), null, false);
+                name,
+                StructType.EMPTY,
+                List.of(),
+                ZoneOffset.UTC,
+                WriteOptions.DEFAULT,
+                List.of(),
+                null,
+                false,
+                keepHistory);
     }
 
     /** How the files of a table that exists are written. A keyed table's are laid out for merging. */

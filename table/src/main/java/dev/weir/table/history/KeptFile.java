@@ -59,7 +59,7 @@ record KeptFile(TableView view, DataFile file) {
             Field source = Reversal.counterpart(own, column);
             boolean fits = source != null
                     && (Columns.onlyAppends(source.type(), column.type())
-                            || Widening.holds(column.type(), source.type()))
+                            || Widening.mayHold(column.type(), source.type()))
                     && left.remove(source);
             read.add(new Field(source != null && fits ? source.name() : "weir_absent_" + read.size(), column.type()));
         }

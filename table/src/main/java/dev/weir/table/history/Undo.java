@@ -9,8 +9,10 @@ import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.Commit;
 import dev.weir.table.CrossCheck;
 import dev.weir.table.PendingRewrite;
+import dev.weir.table.Shelf;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
+import dev.weir.table.change.DeadLetterFiles;
 import dev.weir.table.change.Drops;
 import dev.weir.table.change.FileConversion;
 import dev.weir.table.change.LoadedFiles;
@@ -126,7 +128,22 @@ public final class Undo {
             }
             context.cancellation().check();
             if (!context.isDryRun()) {
+                boolean returns = before != null && edit.effect() == Commit.Effect.ENDS;
+                if (returns) {
+                    // A drop that was killed may not have shelved them yet.
+                    now.table().publish(now.snapshot().head());
+                    now.table().deleteSpentDeadLetters(now.snapshot().head());
+                }
                 rewrite.commit();
+                if (returns) {
+                    new DeadLetterFiles(context.warehouse().table(now.table().name()))
+                            .restore(
+                                    Objects.requireNonNull(before).snapshot().head(),
+                                    Shelf.of(
+                                            now.table().layout(),
+                                            new Edit.Last(Edit.DROP_TABLE, edit.version(), edit.timeMillis())),
+                                    context);
+                }
             }
             return new Result(edit, counts);
         }

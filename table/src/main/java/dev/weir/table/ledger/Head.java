@@ -56,6 +56,11 @@ public record Head(
         return definition != null;
     }
 
+    /** Whether it was dropped, and that is its last recorded edit. */
+    public boolean endedByEdit() {
+        return !exists() && edited != null && edited.kind() == Edit.DROP_TABLE && edited.version() == definedAt;
+    }
+
     /** Whether Kafka feeds it, or did until it was suspended. */
     public boolean isFed() {
         return suspended || !sources.isEmpty();

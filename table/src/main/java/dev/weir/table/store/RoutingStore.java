@@ -80,8 +80,12 @@ public record RoutingStore(Stores stores) implements Store {
             return stores.at(source).copy(source, target);
         }
         FileInfo info = stat(source);
-        // An upload that broke off may have ended as a shorter file, which the next copy replaces.
-        if (info != null) {
+        FileInfo earlier = stat(target);
+        if (info != null && (earlier == null || earlier.bytes() != info.bytes())) {
+            if (earlier != null) {
+                // An upload that broke off ended as a shorter file.
+                delete(target);
+            }
             try (InputStream in = open(source).newStream();
                     OutputStream out = create(target, info.bytes())) {
                 in.transferTo(out);
