@@ -121,7 +121,8 @@ public final class KeyedMerge {
                     DataFile.bytes(table.snapshot().files().toList()),
                     DataFile.bytes(files(landed, ChangeTable.PENDING)));
             List<String> key = keyOf(known);
-            table.define(current -> current == null
+            Table target = existed ? table : context.warehouse().toCreate(name, settings.iceberg());
+            target.define(current -> current == null
                     ? (existed ? null : MergeLayout.of(settings.define(columns), key, tableBytes))
                     : MergeLayout.of(
                             settings.applyTo(current).withColumns(Columns.addDeclared(current.columns(), columns)),

@@ -41,8 +41,12 @@ class MergerTest {
     private Bench bench;
 
     @BeforeEach
-    void createChangeTable() throws IOException {
+    void open() throws IOException {
         bench = new Bench(root);
+        createChanges();
+    }
+
+    private void createChanges() throws IOException {
         ChangeTables.create(bench, "id:decimal(6,1),n:bigint,dt:date", "column n");
     }
 
@@ -99,6 +103,20 @@ class MergerTest {
         assertThat(problems()).hasSize(1);
         merger(false).keepMissingRows(NAME);
         assertThat(problems()).isEmpty();
+    }
+
+    @Test
+    void aFirstMergeLeavesADroppedIcebergTablesFilesAlone() throws IOException {
+        bench.sql("DROP TABLE t__changes; CREATE TABLE t (id INT) STORED AS ICEBERG; INSERT INTO t VALUES (7)");
+        DataFile dropped =
+                bench.warehouse.table(NAME).snapshot().files().findFirst().orElseThrow();
+        bench.sql("DROP TABLE t");
+        createChanges();
+        land("1", 1, "2020-01-01");
+        merger(false).merge(NAME);
+        bench.sync.pass();
+        assertThat(bench.sql("SELECT id FROM t")).containsExactly("1.0");
+        assertThat(Path.of(dropped.name())).exists();
     }
 
     @Test
