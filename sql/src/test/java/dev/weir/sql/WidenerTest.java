@@ -70,6 +70,11 @@ class WidenerTest {
                 .hasMessageContaining("has a value outside double");
         bench.sql("ALTER TABLE t CHANGE n m DECIMAL(38,1)");
         assertThat(bench.sql("SELECT m FROM t")).containsExactly("9007199254740993.0");
+
+        assertThatThrownBy(() -> bench.sql("ALTER TABLE t CHANGE m m DOUBLE"))
+                .hasMessageContaining("has a value outside double");
+        bench.sql("UPDATE t SET m = 0.1; ALTER TABLE t CHANGE m m DOUBLE");
+        assertThat(bench.sql("SELECT m FROM t")).containsExactly("0.1");
     }
 
     /** Each conversion of files asks for the table's settings, and another writer then appends. */
