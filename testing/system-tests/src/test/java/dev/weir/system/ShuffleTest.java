@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -29,6 +30,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -139,6 +141,17 @@ class ShuffleTest {
         });
     }
 
+    /** Those with the shuffle off share a group in which Kafka shows no partitions. */
+    private void awaitPlainWorkers(Pipeline pipeline, int count) throws InterruptedException {
+        UUID hash = UUID.nameUUIDFromBytes(
+                pipeline.directory.resolve("warehouse").toString().getBytes(UTF_8));
+        String name = "weir.workers-" + hash.toString().substring(0, 8);
+        Await.until("every worker has its share", () -> {
+            var group = admin.describeConsumerGroups(List.of(name)).all().get().get(name);
+            return group.groupState() == GroupState.STABLE && group.members().size() == count;
+        });
+    }
+
     /** Each run flushes once, on SIGTERM, so that the counts do not depend on the machine's speed. */
     @Test
     void fourWorkersWriteAThirdOfTheFilesAndShareABusyPartition() throws Exception {
@@ -160,9 +173,11 @@ class ShuffleTest {
                     workers.add(pipeline.startWith(
                             "-Xmx256m -Xlog:class+load:file=" + pipeline.directory.resolve("classes" + i), "ingest"));
                 }
-                awaitMembers(pipeline, shuffle ? "\\.writers" : "", 4);
                 if (shuffle) {
+                    awaitMembers(pipeline, "\\.writers", 4);
                     awaitMembers(pipeline, "\\.shuffle\\..*", 4);
+                } else {
+                    awaitPlainWorkers(pipeline, 4);
                 }
                 Random random = new Random(1);
                 Pipeline.sendRecords(IntStream.range(0, 8000)
@@ -260,7 +275,7 @@ class ShuffleTest {
                 }
             }
             send.run();
-            awaitMembers(pipeline, "", 1);
+            awaitPlainWorkers(pipeline, 1);
             send.run();
             awaitLag(pipeline);
             assertThat(workers).allMatch(WeirProcess::isAlive);
