@@ -75,13 +75,19 @@ class StoreFaultsTest {
             table.send(id, id + 1);
             awaitRows(table, id + 1);
         }
-        Map<String, Long> counts = proxy.requests.stream().collect(groupingBy(Request::kind, TreeMap::new, counting()));
+        Map<String, Long> counts = proxy.requests.stream()
+                .collect(groupingBy(
+                        request -> request.line().matches("PUT .*/_weir/notices/.*") ? "notice" : request.kind(),
+                        TreeMap::new,
+                        counting()));
         System.out.println("S3 requests for 5 commits of one file: " + counts);
         assertThat(counts)
                 .as("%s", proxy.requests.stream().map(Request::line).toList())
                 .doesNotContainKey("LIST")
                 .containsEntry("COPY", 5L)
                 .containsEntry("PUT", 10L);
+        // The notices of what came before the count may fall within it.
+        assertThat(counts.getOrDefault("notice", 0L)).isBetween(1L, 7L);
         assertThat(proxy.requests).noneMatch(request -> request.line().matches("GET .*\\.parquet.*"));
         assertThat(worker.terminate()).isZero();
     }
