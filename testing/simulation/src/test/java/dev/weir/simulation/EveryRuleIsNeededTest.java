@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Takes each rule out of the product in turn, and expects the simulation to catch a broken promise. */
 class EveryRuleIsNeededTest {
     private static final int SEEDS = 4_000;
+    private static final Pattern BROKEN_PROMISE = Pattern.compile("AssertionError: P[1-9]");
     private static final String LEDGER = "table.ledger.";
     private static final String DIRECTORY = "table.directory.";
     private static final String SYNC = "sync.reconcile.";
@@ -141,7 +143,7 @@ class EveryRuleIsNeededTest {
         Class<?> simulation = new Mutant(mutations).loadClass(Simulation.class.getName());
         String violation = firstViolation(simulation.getMethod("run", long.class));
         System.out.println("without '" + rule + "': " + violation.substring(0, Math.min(100, violation.length())));
-        assertThat(violation).as(rule).containsPattern("AssertionError: P[1-9]");
+        assertThat(violation).as(rule).containsPattern(BROKEN_PROMISE);
     }
 
     private static String firstViolation(Method run) throws IOException {
@@ -150,7 +152,12 @@ class EveryRuleIsNeededTest {
                 try {
                     run.invoke(null, seed);
                 } catch (InvocationTargetException e) {
-                    throw new AssertionError(e.getCause().getMessage(), e.getCause());
+                    // A mutant may also just fail, which proves nothing, so the search goes on.
+                    if (BROKEN_PROMISE
+                            .matcher(String.valueOf(e.getCause().getMessage()))
+                            .find()) {
+                        throw new AssertionError(e.getCause().getMessage(), e.getCause());
+                    }
                 } catch (IllegalAccessException e) {
                     throw new IllegalStateException(e);
                 }
