@@ -7,7 +7,6 @@ import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.CatalogLimits;
 import dev.weir.table.definition.TableDefinition;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Action;
 import dev.weir.table.ledger.Adopt;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -282,7 +281,7 @@ public final class HiveTable implements Table {
     @Override
     public void deleteSpentDeadLetters(Head head) throws IOException {
         // The offsets are past them, so an undo of the drop has to bring them back.
-        Shelf shelf = head.endedByEdit() ? Deletions.shelfFor(this, head) : null;
+        Shelf shelf = head.endedByEdit() ? Shelf.current(this, head) : null;
         for (FileInfo file : store.list(layout.deadLetters())) {
             String version = file.name().replace(".jsonl", "");
             if (version.matches("\\d{1,18}")

@@ -1,6 +1,7 @@
 package dev.weir.table;
 
 import dev.weir.table.ledger.Edit;
+import dev.weir.table.ledger.Head;
 import dev.weir.table.store.FileInfo;
 import dev.weir.table.store.Store;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The directory of what was kept from one edit up to the next. No later edit needs any of it, so it goes when its own
@@ -33,6 +35,12 @@ public record Shelf(String path, long editVersion, long editMillis) {
     public static Shelf of(Layout layout, Edit.Last edit) {
         return new Shelf(
                 layout.history() + "/" + edit.version() + "-" + edit.timeMillis(), edit.version(), edit.timeMillis());
+    }
+
+    /** Where a retired file goes before it is deleted, or null if no undo can need it. */
+    public static @Nullable Shelf current(HiveTable table, Head head) {
+        Edit.Last edit = head.edited();
+        return edit != null && table.remembers(edit.timeMillis()) ? of(table.layout(), edit) : null;
     }
 
     public static List<Shelf> all(Table table) throws IOException {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.table.HiveTable;
 import dev.weir.table.Shelf;
 import dev.weir.table.adopt.PartitionTree;
-import dev.weir.table.directory.Deletions;
 import dev.weir.table.directory.Directory;
 import dev.weir.table.directory.Inventory;
 import dev.weir.table.ledger.DataFile;
@@ -44,7 +43,7 @@ record Mover(HiveTable table, Lease lease) {
 
     /** A foreign writer may have reused the name since the listing, so any name but Weir's is checked again. */
     void delete(Inventory inventory, Directory directory, List<FileInfo> files) throws IOException {
-        Shelf shelf = Deletions.shelfFor(table, table.lastSeen());
+        Shelf shelf = Shelf.current(table, table.lastSeen());
         Set<FileInfo> kept = shelf == null || files.isEmpty() ? Set.of() : Set.copyOf(inventory.staleIn(directory));
         for (FileInfo file : files) {
             table.requirePlain();

@@ -1,16 +1,13 @@
 package dev.weir.table.directory;
 
-import dev.weir.table.HiveTable;
 import dev.weir.table.Shelf;
 import dev.weir.table.Table;
 import dev.weir.table.ledger.DataFile;
-import dev.weir.table.ledger.Edit;
 import dev.weir.table.ledger.FileNames;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.store.FileInfo;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Says whether a data file may be deleted. Apart from these cases, only a writer deletes anything: its own files, when
@@ -41,12 +38,6 @@ public final class Deletions {
             }
         }
         return allowed;
-    }
-
-    /** Where a retired file goes before it is deleted, or null if no undo can need it. */
-    public static @Nullable Shelf shelfFor(HiveTable table, Head head) {
-        Edit.Last edit = head.edited();
-        return edit != null && table.remembers(edit.timeMillis()) ? Shelf.of(table.layout(), edit) : null;
     }
 
     /** @param head read after the shelf was listed */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.table.HiveTable;
 import dev.weir.table.Shelf;
-import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Head;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,7 +22,7 @@ record Archive(HiveTable ledger) {
 
     /** @param head the one that says whether there is such an edit */
     void save(IcebergVersion version, Head head) throws IOException {
-        Shelf shelf = Deletions.shelfFor(ledger, head);
+        Shelf shelf = Shelf.current(ledger, head);
         if (shelf != null) {
             ledger.store()
                     .put(

@@ -4,13 +4,13 @@ import dev.weir.base.WeirException;
 import dev.weir.table.HiveTable;
 import dev.weir.table.PendingAppend;
 import dev.weir.table.PendingRewrite;
+import dev.weir.table.Shelf;
 import dev.weir.table.Spellings;
 import dev.weir.table.Staging;
 import dev.weir.table.TableView;
 import dev.weir.table.Timeline;
 import dev.weir.table.adopt.TableDirectory;
 import dev.weir.table.definition.TableDefinition;
-import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Action;
 import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.CommitRefusedException;
@@ -334,7 +334,7 @@ final class IcebergTable extends BesideLedger {
                         snapshot.parentId() != null && version.metadata.snapshot(snapshot.parentId()) != null)
                 .mapToLong(snapshot -> IcebergTimeline.count(snapshot, SnapshotSummary.REMOVED_FILE_SIZE_PROP))
                 .sum();
-        return super.historyBytes() + (Deletions.shelfFor(ledger, version.head) == null ? 0 : inSnapshots);
+        return super.historyBytes() + (Shelf.current(ledger, version.head) == null ? 0 : inSnapshots);
     }
 
     /** Only of the commits that added files which are still live, each as an append of those. */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.table.HiveTable;
 import dev.weir.table.Shelf;
-import dev.weir.table.directory.Deletions;
 import dev.weir.table.ledger.Environment;
 import dev.weir.table.ledger.Head;
 import dev.weir.table.store.FileInfo;
@@ -30,7 +29,7 @@ record Trash(HiveTable ledger, Stores stores) {
 
     /** Those of an edited table wait until its history has expired. */
     void addRetired(Collection<String> paths, Head head) throws IOException {
-        add(paths, Deletions.shelfFor(ledger, head));
+        add(paths, Shelf.current(ledger, head));
     }
 
     /** Those that wait for that. */
