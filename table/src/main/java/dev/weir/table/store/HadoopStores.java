@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.security.ssl.DelegatingSSLSocketFactory;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 /** One store for each bucket, cluster or container, and for each directory that has keys of its own. */
@@ -77,6 +78,11 @@ final class HadoopStores implements Stores {
             requireGcsConnector(root);
         }
         try {
+            if (root.startsWith("abfs:") && !settings.getBoolean("fs.azure.always.use.https", true)) {
+                // Hadoop's client needs this even without TLS, and then does not make it.
+                DelegatingSSLSocketFactory.initializeDefaultFactory(
+                        DelegatingSSLSocketFactory.SSLChannelMode.Default_JSSE);
+            }
             FileSystem fs = FileSystem.newInstance(URI.create(root + "/"), settings);
             if (root.startsWith("s3a")) {
                 return S3Store.over(fs);
