@@ -21,11 +21,8 @@ import dev.weir.table.ledger.Head;
 import dev.weir.table.ledger.OffsetSet;
 import dev.weir.table.ledger.Reposition;
 import dev.weir.table.partition.PartitionPath;
-import dev.weir.table.store.LocalStore;
 import dev.weir.table.store.Store;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,7 +51,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class UndoModelTest {
     private static final int STEPS = 30;
-    private static final Set<String> WRITES = Set.of("create", "createIfAbsent", "put", "move", "copy", "delete");
     private static final TableName NAME = TableName.parse("t");
 
     @TempDir
@@ -108,8 +104,6 @@ class UndoModelTest {
     /** @param landed the slots in which rows that landed since have values */
     private record Earlier(State state, long millis, long version, Set<String> landed) {}
 
-    private static final class Killed extends Error {}
-
     private static final class Run {
         final List<String> log = new ArrayList<>();
         final HastyClock clock = new HastyClock();
@@ -131,32 +125,10 @@ class UndoModelTest {
             start();
         }
 
-        /** A new process. Once its writes have run out, the last one lands or does not, and it does nothing more. */
+        /** A new process. */
         void start() {
-            AtomicInteger left = new AtomicInteger(Integer.MAX_VALUE);
-            writesLeft = left;
-            boolean lastLands = random.nextBoolean();
-            Store local = new LocalStore();
-            Store mortal = (Store) Proxy.newProxyInstance(
-                    Store.class.getClassLoader(), new Class<?>[] {Store.class}, (self, method, arguments) -> {
-                        if (method.getName().equals("equals")) {
-                            return self == arguments[0];
-                        }
-                        int turn = WRITES.contains(method.getName()) ? left.decrementAndGet() : 1;
-                        if (turn < 0
-                                || (turn == 0 && (!lastLands || method.getName().equals("create")))) {
-                            throw new Killed();
-                        }
-                        try {
-                            Object result = method.invoke(local, arguments);
-                            if (turn == 0) {
-                                throw new Killed();
-                            }
-                            return result;
-                        } catch (InvocationTargetException e) {
-                            throw e.getCause();
-                        }
-                    });
+            writesLeft = new AtomicInteger(Integer.MAX_VALUE);
+            Store mortal = MortalStore.of(writesLeft, random.nextBoolean());
             bench = new Bench(
                     root, location -> mortal, root.resolve("warehouse").toString(), clock.environment());
         }
@@ -208,7 +180,7 @@ class UndoModelTest {
             }
             try {
                 work.run();
-            } catch (Killed | IOException | RuntimeException e) {
+            } catch (MortalStore.Killed | IOException | RuntimeException e) {
                 if (writesLeft.get() > 0) {
                     throw e;
                 }

@@ -48,6 +48,7 @@ public abstract class Draft implements Change {
     private long tombstones;
     private List<Long> replayed = List.of();
     private @Nullable Loaded loaded;
+    private @Nullable Map<Long, Long> restoredLetters;
 
     /** @param base null for an append */
     protected Draft(@Nullable TableView base) {
@@ -86,6 +87,10 @@ public abstract class Draft implements Change {
 
     public synchronized void resumeFrom(List<Source> offsets) {
         sources = offsets;
+    }
+
+    public synchronized void restoreDeadLetters(Map<Long, Long> counts) {
+        restoredLetters = counts;
     }
 
     public synchronized void replay(List<Long> versions) {
@@ -157,7 +162,8 @@ public abstract class Draft implements Change {
             parts.add(new Rewrite.Part(path, names, files, dropped.contains(path), released.contains(path)));
         }
         TableDefinition next = define == null ? null : define.definition();
-        return new Rewrite(operation, base().snapshot().version(), generation, parts, next, sources, loaded);
+        return new Rewrite(
+                operation, base().snapshot().version(), generation, parts, next, sources, loaded, restoredLetters);
     }
 
     static Map<String, List<DataFile>> byPartition(Collection<DataFile> files) {

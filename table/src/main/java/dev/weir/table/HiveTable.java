@@ -167,6 +167,11 @@ public final class HiveTable implements Table {
     public List<String> deadLetters(long version) throws IOException {
         byte[] bytes = store.read(layout.deadLetters(version));
         if (bytes == null) {
+            // An undo may have been killed just after its commit.
+            Shelf.returnLetters(this, Set.of(version));
+            bytes = store.read(layout.deadLetters(version));
+        }
+        if (bytes == null) {
             throw new WeirException(
                     layout.deadLetters(version) + " is missing: it was replayed just now, or deleted by hand");
         }

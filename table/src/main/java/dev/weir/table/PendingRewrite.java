@@ -8,6 +8,7 @@ import dev.weir.table.ledger.Source;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,9 @@ public interface PendingRewrite extends Change {
 
     /** The table has exactly these offsets from the commit on, and ingest goes on from them. */
     void resumeFrom(List<Source> offsets);
+
+    /** These dead letters count again from the commit on. Their files are on a {@link Shelf}. */
+    void restoreDeadLetters(Map<Long, Long> counts);
 
     /** The commit first reads the new files' footers back, and fails unless they pass. By default they hold no row. */
     void expect(CrossCheck check);

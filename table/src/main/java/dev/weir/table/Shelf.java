@@ -9,7 +9,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,25 @@ public record Shelf(String path, long editVersion, long editMillis) {
                 .filter(name -> name.endsWith(suffix))
                 .map(name -> name.substring(0, name.length() - suffix.length()))
                 .toList();
+    }
+
+    /** Those of these versions whose dead letters are on a shelf, and where. */
+    public static Map<Long, String> letters(Table table, Set<Long> versions) throws IOException {
+        Map<Long, String> paths = new TreeMap<>();
+        for (Shelf shelf : versions.isEmpty() ? List.<Shelf>of() : all(table)) {
+            for (String name : shelf.names(table.store(), LETTERS)) {
+                paths.put(Long.parseLong(name), shelf.path(name + LETTERS));
+            }
+        }
+        paths.keySet().retainAll(versions);
+        return paths;
+    }
+
+    /** Puts back dead letters that count again since an undo. Idempotent, and safe to race. */
+    public static void returnLetters(Table table, Set<Long> versions) throws IOException {
+        for (Map.Entry<Long, String> shelved : letters(table, versions).entrySet()) {
+            table.store().move(shelved.getValue(), table.layout().deadLetters(shelved.getKey()));
+        }
     }
 
     /** The size of what a table keeps for undo and for its earlier states. */

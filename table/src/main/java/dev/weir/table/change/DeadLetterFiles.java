@@ -3,7 +3,6 @@ package dev.weir.table.change;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.table.PendingAppend;
-import dev.weir.table.Shelf;
 import dev.weir.table.Table;
 import dev.weir.table.definition.ChangeTable;
 import dev.weir.table.definition.TableDefinition;
@@ -16,10 +15,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 
-/** Deletes and restores dead letters. Their offsets stay in the table, so the records are not read again. */
+/** Deletes dead letters. Their offsets stay in the table, so the records are not read again. */
 public record DeadLetterFiles(Table table) {
     /** Judges a letter by its line of JSON. */
     public interface Filter {
@@ -88,29 +85,6 @@ public record DeadLetterFiles(Table table) {
         }
         table.deleteSpentDeadLetters(published());
         return discarded;
-    }
-
-    /** Sets aside anew those that the table had when it was dropped. Only the undo that has brought it back may, or they would double. */
-    public void restore(Head dropped, Shelf shelf, WriteContext context) throws IOException {
-        for (long version : new TreeSet<>(dropped.deadLetters().keySet())) {
-            byte[] lines = table.store().read(shelf.path(version + Shelf.LETTERS));
-            if (lines == null) {
-                LoggerFactory.getLogger(DeadLetterFiles.class)
-                        .warn("{}: the dead letters of version {} are gone", table, version);
-            } else {
-                List<byte[]> letters = Stream.of(new String(lines, UTF_8).split("\n"))
-                        .map(line -> (line + "\n").getBytes(UTF_8))
-                        .toList();
-                context.attempt(attempt -> {
-                    try (PendingAppend append = table.append(table.head().layout())) {
-                        append.setAside(letters);
-                        append.commit();
-                    }
-                    return null;
-                });
-            }
-        }
-        published();
     }
 
     private Head published() throws IOException {

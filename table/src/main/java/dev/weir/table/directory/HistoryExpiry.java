@@ -19,6 +19,7 @@ public final class HistoryExpiry {
             return;
         }
         Head head = table.head();
+        Shelf.returnLetters(table, head.deadLetters().keySet());
         Layout layout = table.layout();
         Store store = table.store();
         for (Shelf shelf : shelves) {

@@ -12,7 +12,6 @@ import dev.weir.table.PendingRewrite;
 import dev.weir.table.Shelf;
 import dev.weir.table.Table;
 import dev.weir.table.TableView;
-import dev.weir.table.change.DeadLetterFiles;
 import dev.weir.table.change.Drops;
 import dev.weir.table.change.FileConversion;
 import dev.weir.table.change.LoadedFiles;
@@ -33,12 +32,15 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes back a table's last edit with a rewrite. The partitions that the edit touched get the files that they had before
@@ -128,25 +130,28 @@ public final class Undo {
             }
             context.cancellation().check();
             if (!context.isDryRun()) {
-                boolean returns = before != null && edit.effect() == Commit.Effect.ENDS;
-                if (returns) {
-                    // A drop that was killed may not have shelved them yet.
-                    now.table().publish(now.snapshot().head());
-                    now.table().deleteSpentDeadLetters(now.snapshot().head());
-                }
+                Set<Long> letters = edit.effect() == Commit.Effect.ENDS ? restoreDeadLetters(rewrite) : Set.of();
                 rewrite.commit();
-                if (returns) {
-                    new DeadLetterFiles(context.warehouse().table(now.table().name()))
-                            .restore(
-                                    Objects.requireNonNull(before).snapshot().head(),
-                                    Shelf.of(
-                                            now.table().layout(),
-                                            new Edit.Last(Edit.DROP_TABLE, edit.version(), edit.timeMillis())),
-                                    context);
-                }
+                Shelf.returnLetters(now.table(), letters);
             }
             return new Result(edit, counts);
         }
+    }
+
+    /** Returns their versions. */
+    private Set<Long> restoreDeadLetters(PendingRewrite rewrite) throws IOException {
+        Table table = now.table();
+        // A drop that was killed may not have shelved them yet.
+        table.publish(now.snapshot().head());
+        table.deleteSpentDeadLetters(now.snapshot().head());
+        Map<Long, Long> dropped =
+                Objects.requireNonNull(before).snapshot().head().deadLetters();
+        Map<Long, Long> counts = new TreeMap<>(dropped);
+        if (counts.keySet().retainAll(Shelf.letters(table, dropped.keySet()).keySet())) {
+            LoggerFactory.getLogger(Undo.class).warn("{}: some files of its dead letters are gone", table);
+        }
+        rewrite.restoreDeadLetters(counts);
+        return counts.keySet();
     }
 
     private Commit.Counts fill(PendingRewrite rewrite) throws IOException {

@@ -3,6 +3,7 @@ package dev.weir.table.ledger;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.weir.table.definition.TableDefinition;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param base the ledger version that the rewrite read
  * @param definition if not null, the table's definition from this commit on; it creates a table that does not exist
  * @param sources if not null, the table's offsets from this commit on, which ends a suspension
+ * @param deadLetters if not null, those that an undone drop had taken, as {@link Head#deadLetters} counts them
  */
 public record Rewrite(
         Operation operation,
@@ -19,7 +21,8 @@ public record Rewrite(
         List<Part> parts,
         @Nullable TableDefinition definition,
         @Nullable List<Source> sources,
-        @Nullable Loaded loaded)
+        @Nullable Loaded loaded,
+        @Nullable Map<Long, Long> deadLetters)
         implements Action {
 
     public enum Operation {
@@ -50,7 +53,7 @@ public record Rewrite(
 
     public Rewrite(
             Operation operation, long base, String generation, List<Part> parts, @Nullable TableDefinition definition) {
-        this(operation, base, generation, parts, definition, null, null);
+        this(operation, base, generation, parts, definition, null, null, null);
     }
 
     @Override
@@ -116,6 +119,9 @@ public record Rewrite(
         }
         if (operation == Operation.MERGE) {
             head.mergedAt = head.version;
+        }
+        if (deadLetters != null) {
+            head.deadLetters.putAll(deadLetters);
         }
         if (sources != null) {
             head.suspend(false);
