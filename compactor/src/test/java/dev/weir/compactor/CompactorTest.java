@@ -306,7 +306,8 @@ class CompactorTest {
                 WriteOptions.DEFAULT.withFileBytes(fileBytes),
                 sortBy,
                 retention,
-                false);
+                false,
+                TableSettings.KEEP_HISTORY);
         Progress.watcher = (job, done, total) -> sharesShown.add((double) done / total);
         WriteContext context = new WriteContext(warehouse(), name -> settings, budget, null, dryRun);
         return new Compactor(context, new SimpleMeterRegistry()).pass(NAME, options);

@@ -61,7 +61,8 @@ class KeyedMergeTest {
                         new WriteOptions(1 << 20, Compression.SNAPPY, TimestampEncoding.INT96, List.of("id")),
                         List.of(),
                         null,
-                        false));
+                        false,
+                        TableSettings.KEEP_HISTORY));
         ChangeTables.create(bench, "id:bigint,n:bigint,p:int", "column n");
     }
 

@@ -171,7 +171,8 @@ class MergerTest {
                         WriteOptions.DEFAULT,
                         List.of(),
                         Duration.ofDays(30),
-                        false));
+                        false,
+                        TableSettings.KEEP_HISTORY));
         land("1", 1, "2020-01-01");
         land("2", 1, "2999-01-01");
         HiveTable changes = bench.table("t__changes");

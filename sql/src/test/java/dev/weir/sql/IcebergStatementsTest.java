@@ -182,7 +182,8 @@ class IcebergStatementsTest {
                         WriteOptions.DEFAULT,
                         List.of("id"),
                         retention,
-                        true));
+                        true,
+                        TableSettings.KEEP_HISTORY));
     }
 
     private Table table() throws IOException {

@@ -43,7 +43,8 @@ class RandomStatementsTest {
                             WriteOptions.DEFAULT.withFileBytes(96 << 10),
                             seed % 2 == 0 ? List.of("n") : List.of(),
                             null,
-                            false));
+                            false,
+                            TableSettings.KEEP_HISTORY));
             bench.sql(
                     "CREATE TABLE t (id BIGINT, n INT, s STRING, d DECIMAL(22,2), l ARRAY<INT>) PARTITIONED BY (p INT)");
             plain.execute("CREATE TABLE t (id BIGINT, n INT, s STRING, d DECIMAL(22,2), l INT[], p INT)");

@@ -179,7 +179,8 @@ ALTER TABLE t_temp RENAME TO t;""");
                         WriteOptions.DEFAULT,
                         List.of(),
                         null,
-                        false));
+                        false,
+                        TableSettings.KEEP_HISTORY));
         sql(
                 "INSERT INTO shop.events VALUES (1, '2027-01-01 23:30:00-02:00'); INSERT INTO shop.events SELECT id + 1, ts, dt FROM shop.events");
         sql("UPDATE shop.events SET ts = ts + INTERVAL 1 DAY WHERE id = 2");

@@ -32,6 +32,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -153,7 +154,8 @@ class UndoTest {
                         WriteOptions.DEFAULT,
                         List.of(),
                         Duration.ofDays(1),
-                        false));
+                        false,
+                        TableSettings.KEEP_HISTORY));
         bench.compact();
         assertThat(sums("t")).isEqualTo("1|2");
         assertThat(Undo.run(bench.context(true), name).counts()).isEqualTo(new Commit.Counts(1, 0, 1, 0));
@@ -305,6 +307,38 @@ class UndoTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"PARQUET, false", "PARQUET, true", "ICEBERG, false", "ICEBERG, true"})
+    void deadLettersComeBackOnceWhereverTheUndoIsKilled(String format, boolean historyExpires) throws IOException {
+        Table table = create(format);
+        try (PendingAppend append = table.append(table.head().layout())) {
+            append.setAside(List.of("\"kept\"\n".getBytes(UTF_8)));
+            append.commit();
+        }
+        boolean killed = true;
+        for (int writes = 1; killed; writes++) {
+            bench.sql("DROP TABLE t");
+            Store mortal = MortalStore.of(new AtomicInteger(writes), true);
+            try (Bench dying = new Bench(root, location -> mortal, bench.warehouse.root(), clock.environment())) {
+                Undo.run(dying.context(false), table.name());
+                killed = false;
+            } catch (MortalStore.Killed e) {
+                clock.skip(Duration.ofMinutes(1));
+            }
+            if (!table.head().exists()) {
+                bench.undo("t");
+            }
+            if (historyExpires) {
+                clock.skip(Duration.ofDays(2));
+                table.maintain();
+            }
+            assertThat(table.head().deadLetterCount()).as("write %d", writes).isOne();
+            for (long version : table.head().deadLetters().keySet()) {
+                assertThat(table.deadLetters(version)).containsExactly("\"kept\"");
+            }
+        }
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"PARQUET", "ICEBERG"})
     void aPurgeReachesWhatStayedUnderEarlierNames(String format) throws IOException {
         bench.sql("CREATE TABLE a (v INT) PARTITIONED BY (p STRING) STORED AS " + format
@@ -343,7 +377,15 @@ class UndoTest {
         bench.settings.put(
                 name,
                 new TableSettings(
-                        name, columns, List.of(), ZoneOffset.UTC, WriteOptions.DEFAULT, List.of(), null, false));
+                        name,
+                        columns,
+                        List.of(),
+                        ZoneOffset.UTC,
+                        WriteOptions.DEFAULT,
+                        List.of(),
+                        null,
+                        false,
+                        TableSettings.KEEP_HISTORY));
         bench.sql("INSERT INTO t VALUES (1, 5)");
         bench.sync.pass();
         assertThat(sums("t")).isEqualTo("1|5");

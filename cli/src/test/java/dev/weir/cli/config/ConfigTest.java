@@ -54,7 +54,8 @@ class ConfigTest {
                         WriteOptions.DEFAULT,
                         List.of(),
                         null,
-                        false));
+                        false,
+                        TableSettings.KEEP_HISTORY));
         assertThat(feed.maxAge()).hasMinutes(5);
         assertThat(config.metastore().grace()).hasHours(1);
         assertThat(config.warehouse()).isEqualTo(directory.resolve("warehouse").toString());

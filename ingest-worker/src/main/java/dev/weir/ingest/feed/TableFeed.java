@@ -42,30 +42,6 @@ public record TableFeed(
         Shaping shaping) {
     private static final String SHUFFLE_TOPICS = "weir\\..+\\.\\p{XDigit}{8}\\.shuffle";
 
-    /** For a table that takes its records as they are. */
-    public TableFeed(
-            TableSettings table,
-            List<String> topics,
-            @Nullable Pattern topicPattern,
-            Supplier<RecordFormat> format,
-            Duration maxAge,
-            boolean kafkaColumns,
-            StartFrom startFrom,
-            double maxDeadLetterShare,
-            int shuffleLanes) {
-        this(
-                table,
-                topics,
-                topicPattern,
-                format,
-                maxAge,
-                kafkaColumns,
-                startFrom,
-                maxDeadLetterShare,
-                shuffleLanes,
-                Shaping.NONE);
-    }
-
     public TableFeed with(StartFrom start, double maxShare) {
         return new TableFeed(
                 table, topics, topicPattern, format, maxAge, kafkaColumns, start, maxShare, shuffleLanes, shaping);

@@ -29,18 +29,6 @@ public record WorkerSettings(
         @Nullable Widener widener) {
     public static final int UPLOADS = 8;
 
-    public WorkerSettings(
-            KafkaAccess kafka,
-            MemoryBudget budget,
-            MeterRegistry meters,
-            Runnable onCommit,
-            int tables,
-            boolean untilCaughtUp,
-            Executor threads,
-            int uploads) {
-        this(kafka, budget, meters, onCommit, tables, untilCaughtUp, threads, uploads, null);
-    }
-
     public WorkerSettings on(Executor others) {
         return new WorkerSettings(kafka, budget, meters, onCommit, tables, untilCaughtUp, others, uploads, widener);
     }

@@ -7,6 +7,7 @@ import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.json.JsonFormat;
+import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.table.definition.TableDefinition;
@@ -32,7 +33,8 @@ class RowBatchTest {
                 false,
                 StartFrom.parse("earliest", ZoneOffset.UTC),
                 1,
-                0);
+                0,
+                Shaping.NONE);
         RowBatch rows = new Shaper(feed, feed.format().get())
                 .rows(new TableDefinition(columns, List.of()), Batch.MAX_ROWS, made -> {});
         assertThat(rows.capacity).isEqualTo(new Batch(columns).capacity);

@@ -121,7 +121,15 @@ public final class ChangeTable {
                 new WriteOptions(write.fileBytes(), write.compression(), TimestampEncoding.INT64, List.of());
         List<PartitionKey> byState = List.of(PartitionKey.identity(STATE));
         return new TableSettings(
-                of(keyed.name()), keyed.columns(), byState, ZoneOffset.UTC, plain, List.of(), null, false);
+                of(keyed.name()),
+                keyed.columns(),
+                byState,
+                ZoneOffset.UTC,
+                plain,
+                List.of(),
+                null,
+                false,
+                TableSettings.KEEP_HISTORY);
     }
 
     public static boolean is(TableDefinition definition) {

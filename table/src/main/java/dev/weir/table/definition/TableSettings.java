@@ -32,18 +32,6 @@ public record TableSettings(
         Duration keepHistory) {
     public static final Duration KEEP_HISTORY = Duration.ofHours(24);
 
-    public TableSettings(
-            TableName name,
-            StructType columns,
-            List<PartitionKey> partitionBy,
-            ZoneId timeZone,
-            WriteOptions write,
-            List<String> sortBy,
-            @Nullable Duration retention,
-            boolean iceberg) {
-        this(name, columns, partitionBy, timeZone, write, sortBy, retention, iceberg, KEEP_HISTORY);
-    }
-
     /** For a table that the config does not mention. */
     public static TableSettings defaults(TableName name) {
         return defaults(name, KEEP_HISTORY);

@@ -130,7 +130,8 @@ class SharedTopicsSimulationTest {
             kafka.end = () -> Math.min(RECORDS, age() / MILLIS_A_RECORD);
             kafkas.add(kafka);
             SteppedWorker worker = new SteppedWorker(
-                    new WorkerSettings(kafka, Rows.BUDGET, meters, () -> {}, 1, false, Runnable::run, 1), scheduler);
+                    new WorkerSettings(kafka, Rows.BUDGET, meters, () -> {}, 1, false, Runnable::run, 1, null),
+                    scheduler);
             repeat(0, worker::stepClients);
             return worker;
         }

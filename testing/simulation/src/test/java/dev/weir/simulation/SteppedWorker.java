@@ -35,7 +35,8 @@ final class SteppedWorker implements AutoCloseable {
                         1,
                         untilCaughtUp,
                         Runnable::run,
-                        1),
+                        1,
+                        null),
                 clock);
     }
 

@@ -10,6 +10,7 @@ import dev.weir.columnar.write.WriteOptions;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.json.JsonFormat;
 import dev.weir.ingest.TableWorker;
+import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.intake.WorkerSettings;
@@ -83,7 +84,8 @@ class WideningSimulationTest {
                     WriteOptions.DEFAULT,
                     List.of(),
                     null,
-                    seed % 2 == 0);
+                    seed % 2 == 0,
+                    TableSettings.KEEP_HISTORY);
         }
 
         /** Returns the commit of the last widening, or 0. */
@@ -154,7 +156,8 @@ class WideningSimulationTest {
                                 false,
                                 StartFrom.EARLIEST,
                                 1,
-                                0));
+                                0,
+                                Shaping.NONE));
                 for (int i = 0; i < (toTheEnd ? 10_000 : 60) && !worker.hasEnded(); i++) {
                     scheduler.sleep(process.step().isZero() ? 1 : 2_000);
                 }

@@ -11,6 +11,7 @@ import dev.weir.formats.RecordFormat;
 import dev.weir.formats.RegistryUnavailableException;
 import dev.weir.formats.json.JsonFormat;
 import dev.weir.ingest.TableWorker;
+import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.intake.WorkerSettings;
@@ -91,7 +92,7 @@ class WorkerFailuresTest {
 
     private TableWorker worker(TableFeed feed, MemoryBudget budget, boolean untilCaughtUp) {
         process = new SteppedWorker(
-                new WorkerSettings(topics, budget, meters, () -> {}, 1, untilCaughtUp, Supervisor.threads(), 2),
+                new WorkerSettings(topics, budget, meters, () -> {}, 1, untilCaughtUp, Supervisor.threads(), 2, null),
                 Clock.systemUTC());
         return process.add(table, feed);
     }
@@ -190,7 +191,8 @@ class WorkerFailuresTest {
                                 false,
                                 StartFrom.EARLIEST,
                                 1,
-                                0));
+                                0,
+                                Shaping.NONE));
             }
             IntStream.range(0, 60).forEach(i -> many.step());
             assertThat(topics.fetched).as("some tables ask again").isGreaterThan(2 * Worker.RECORDS);

@@ -10,6 +10,7 @@ import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.formats.FieldRules;
 import dev.weir.formats.json.JsonFormat;
 import dev.weir.ingest.IngestWorker;
+import dev.weir.ingest.feed.Shaping;
 import dev.weir.ingest.feed.StartFrom;
 import dev.weir.ingest.feed.TableFeed;
 import dev.weir.ingest.intake.TableReport;
@@ -92,7 +93,8 @@ class SharedWorkerTest {
                 false,
                 StartFrom.EARLIEST,
                 1,
-                0);
+                0,
+                Shaping.NONE);
     }
 
     private Running start(Map<String, String> properties, String... tables) {
@@ -110,7 +112,8 @@ class SharedWorkerTest {
                         2,
                         false,
                         Supervisor.threads(),
-                        2),
+                        2,
+                        null),
                 Stream.of(tables).map(this::feed).toList());
         worker.stayOpen();
         workers.add(new Running(worker, kafka, meters, Task.start("test", worker::run)));
