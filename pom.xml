@@ -38,6 +38,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <aws.version>2.59.7</aws.version>
     <hadoop.version>3.5.0</hadoop.version>
     <kafka.version>4.4.0</kafka.version>
@@ -181,7 +182,7 @@
       <dependency>
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
-        <version>2.0.0.1</version>
+        <version>${duckdb.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

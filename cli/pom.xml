@@ -62,6 +62,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
+          <silent>true</silent>
+        </configuration>
         <executions>
           <execution>
             <phase>package</phase>
@@ -70,8 +74,37 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <silent>true</silent>
+              <excludeArtifactIds>duckdb_jdbc</excludeArtifactIds>
+            </configuration>
+          </execution>
+          <!-- DuckDB's usual jar unpacks its 60 MB library into the temp directory at every start. This one loads it from lib. -->
+          <execution>
+            <id>duckdb-classes</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.duckdb</groupId>
+                  <artifactId>duckdb_jdbc</artifactId>
+                  <version>${duckdb.version}</version>
+                  <classifier>nolib</classifier>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>duckdb-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>duckdb_jdbc</includeArtifactIds>
+              <includes>libduckdb_java.so_linux*,libduckdb_java.so_macos*</includes>
+              <markersDirectory>${project.build.directory}/lib</markersDirectory>
             </configuration>
           </execution>
         </executions>

@@ -21,11 +21,22 @@
         <include>k8s/**</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/lib</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>duckdb_jdbc-*-nolib.jar</include>
+        <include>libduckdb_java.*</include>
+      </includes>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <excludes>
+        <exclude>org.duckdb:duckdb_jdbc</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

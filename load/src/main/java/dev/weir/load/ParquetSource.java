@@ -2,7 +2,6 @@ package dev.weir.load;
 
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
-import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.formats.schema.ColumnNames;
@@ -29,7 +28,7 @@ record ParquetSource(Sources.Found file) implements RowSource.Typed {
             }
             parquet.requireRewritableAs(columns);
             parquet.checkValuesAgainst(columns);
-            router.add("", parquet, FileEdits.NONE);
+            router.splice(parquet);
             return true;
         }
     }

@@ -4,11 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.TimestampEncoding;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.WriteOptions;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +79,66 @@ class RowCopyTest {
                     + "INSERT OVERWRITE t SELECT " + query);
             String columns = "id, n, s, tags::VARCHAR, b, p";
             assertThat(bench.onDisk("t", columns)).isNotEmpty().isEqualTo(bench.onDisk("u", columns));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "* FROM t WHERE id % 7 > 0",
+                "* REPLACE (x * 2 AS x) FROM t WHERE id % 10 > 0",
+                "* REPLACE (r AS s, s AS r) FROM t WHERE id % 1000 > 0",
+                "* REPLACE (upper(s) AS s, concat(s, r) AS r, d AS d) FROM t WHERE id > 300",
+                "* REPLACE (CASE WHEN n > 3 THEN md5(r) END AS s, id + length(s) AS id) FROM t",
+                "* REPLACE (coalesce(d, e) AS d, d AS e) FROM t WHERE n <> 4",
+                "* REPLACE (id * 100000000000000 AS id) FROM t WHERE id < 90000",
+                "* REPLACE (id + p AS id) FROM t WHERE n > 0"
+            })
+    void aCopyOnSeveralThreadsFillsItsFilesWithWhatTheQueryGives(String query) throws IOException {
+        try (Bench bench = new Bench(root)) {
+            TableName name = TableName.parse("t");
+            WriteOptions small = new WriteOptions(200_000, Compression.SNAPPY, TimestampEncoding.INT96, List.of());
+            bench.settings.put(
+                    name,
+                    new TableSettings(
+                            name,
+                            StructType.EMPTY,
+                            List.of(),
+                            ZoneOffset.UTC,
+                            small,
+                            List.of(),
+                            null,
+                            false,
+                            Duration.ZERO));
+            bench.sql(
+                    "CREATE TABLE t (id BIGINT, n INT, x DOUBLE, s STRING, r STRING, d DECIMAL(30,2), e DECIMAL(30,2),"
+                            + " k INT) PARTITIONED BY (p INT); CREATE TABLE u LIKE t;"
+                            + "INSERT INTO t SELECT i, (i % 50)::INT, nullif(i % 900, 5) / 8, nullif(if(i % 5000 = 1, 'é', 's') || (i % 7)::STRING, 's0'),"
+                            + " 'r' || i::STRING, nullif(i % 9, 0), i, 1, (i % 20 = 0)::INT FROM range(100000) r(i);"
+                            + "INSERT INTO u SELECT * FROM (SELECT " + query + ") q; INSERT OVERWRITE t SELECT "
+                            + query);
+            String rows = "p, count(*), sum(hash(id, n, x, s, r, d, e, k)) FROM ";
+            String groups = " GROUP BY 1 ORDER BY 1";
+            Path tables = root.resolve("warehouse/default.db");
+            assertThat(bench.duck.rows("SELECT " + rows + DuckDb.table(tables.resolve("t")) + " WHERE p = 0" + groups))
+                    .hasSize(1)
+                    .isEqualTo(bench.duck.rows(
+                            "SELECT " + rows + DuckDb.table(tables.resolve("u")) + " WHERE p = 0" + groups));
+            List<DataFile> files = bench.files("t").stream()
+                    .filter(file -> file.partition().equals("p=0"))
+                    .toList();
+            assertThat(files).hasSizeGreaterThan(4).allMatch(file -> file.bytes() <= 200_000);
+            assertThat(files).filteredOn(file -> file.bytes() < 160_000).hasSizeLessThan(2);
+        }
+    }
+
+    @Test
+    void aValueThatFailsChangesNothing() throws IOException {
+        try (Bench bench = new Bench(root)) {
+            bench.sql("CREATE TABLE t (id INT, n BIGINT); INSERT INTO t VALUES (1, 1), (2, 9000000000000000000)");
+            assertThatThrownBy(() -> bench.sql("INSERT OVERWRITE t SELECT id, n * 2 FROM t"))
+                    .hasMessageContaining("9000000000000000000");
+            assertThat(bench.onDisk("t", "n")).containsExactly("1", "9000000000000000000");
         }
     }
 

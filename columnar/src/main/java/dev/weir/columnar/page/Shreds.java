@@ -1,7 +1,6 @@
 package dev.weir.columnar.page;
 
 import dev.weir.columnar.batch.ByteHeap;
-import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +39,9 @@ public final class Shreds {
         boolean hasNulls = count < entries;
         // Short runs of kept rows are not worth a copy each.
         if (!hasNulls && dropped.cardinality() > entries / 32) {
-            long[] words = Arrays.copyOf(dropped.toLongArray(), entries / Long.SIZE + 1);
-            count = dictionary == null ? sift(values, words, entries) : sift(codes, words, entries);
+            BitSet kept = (BitSet) dropped.clone();
+            kept.flip(0, entries);
+            count = dictionary == null ? sift(values, kept.toLongArray()) : sift(codes, kept.toLongArray());
             rows = count;
             entries = count;
             return;
@@ -67,22 +67,24 @@ public final class Shreds {
         count = keptValues;
     }
 
-    private static int sift(long[] values, long[] dropped, int count) {
-        int kept = 0;
-        for (int i = 0; i < count; i++) {
-            values[kept] = values[i];
-            kept += (int) (~dropped[i >>> 6] >>> i) & 1;
+    private static int sift(long[] values, long[] kept) {
+        int count = 0;
+        for (int word = 0; word < kept.length; word++) {
+            for (long bits = kept[word]; bits != 0; bits &= bits - 1) {
+                values[count++] = values[word * Long.SIZE + Long.numberOfTrailingZeros(bits)];
+            }
         }
-        return kept;
+        return count;
     }
 
-    private static int sift(int[] codes, long[] dropped, int count) {
-        int kept = 0;
-        for (int i = 0; i < count; i++) {
-            codes[kept] = codes[i];
-            kept += (int) (~dropped[i >>> 6] >>> i) & 1;
+    private static int sift(int[] codes, long[] kept) {
+        int count = 0;
+        for (int word = 0; word < kept.length; word++) {
+            for (long bits = kept[word]; bits != 0; bits &= bits - 1) {
+                codes[count++] = codes[word * Long.SIZE + Long.numberOfTrailingZeros(bits)];
+            }
         }
-        return kept;
+        return count;
     }
 
     private int present(int from, int to) {

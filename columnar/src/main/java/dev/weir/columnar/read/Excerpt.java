@@ -24,7 +24,6 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.io.LocalInputFile;
 
 /**
  * A local copy of some columns and row groups of a file, for another reader. Each chunk keeps its offset, and the rest
@@ -63,7 +62,7 @@ public final class Excerpt {
                     out.write(file.bytes(at, (int) Math.min(BLOCK_BYTES, span.getValue() - at)));
                 }
             }
-            try (ParquetFile copy = ParquetFile.openFooter(new LocalInputFile(target), file.name())) {
+            try (ParquetFile copy = ParquetFile.openFooter(new LocalFile(target), file.name())) {
                 FileCheck.columns(copy.resolve(file.ids()), groups, columns);
                 ByteArrayOutputStream footer = new ByteArrayOutputStream();
                 Util.writeFileMetaData(footerOf(copy, groups, columns), footer);

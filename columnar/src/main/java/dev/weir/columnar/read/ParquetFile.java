@@ -28,7 +28,6 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.io.InputFile;
-import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,7 +103,7 @@ public final class ParquetFile implements Closeable {
     }
 
     public static ParquetFile open(Path local) throws IOException {
-        return open(new LocalInputFile(local), local.toString());
+        return open(new LocalFile(local), local.toString());
     }
 
     /** Fetches no more than it must. */

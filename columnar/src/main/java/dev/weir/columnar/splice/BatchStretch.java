@@ -49,22 +49,9 @@ final class BatchStretch extends Stretch {
 
     @Override
     void write(BitSet gone) throws IOException {
-        int count = selectExcept(gone, batch.size, selection);
+        int count = FileEdits.selectExcept(gone, batch.size, selection);
         for (int i = 0; i < sinks.length; i++) {
             sinks[i].add(batch.vectors[i], selection, count);
         }
-    }
-
-    /** Lists the rows that are not gone, and returns how many. */
-    static int selectExcept(BitSet gone, int rows, int[] selection) {
-        int count = 0;
-        for (int from = gone.nextClearBit(0); from < rows; ) {
-            int next = gone.nextSetBit(from);
-            int to = next < 0 ? rows : next;
-            System.arraycopy(Batch.ALL_ROWS, from, selection, count, to - from);
-            count += to - from;
-            from = gone.nextClearBit(to);
-        }
-        return count;
     }
 }

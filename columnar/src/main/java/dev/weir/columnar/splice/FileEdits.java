@@ -11,7 +11,7 @@ import java.util.List;
  * What happens to a file's rows on their way into another.
  *
  * @param dropped the numbers of the rows that are left out
- * @param changed the top-level columns that get new values
+ * @param changed the top-level columns that get new values, or that the patch reads
  * @param patches each call gives a patch that starts at the file's first row
  */
 public record FileEdits(BitSet dropped, List<Field> changed, Task.Call<Patch> patches) {
@@ -39,5 +39,18 @@ public record FileEdits(BitSet dropped, List<Field> changed, Task.Call<Patch> pa
     /** Those dropped of the rows from one up to another, numbered from the first. */
     BitSet droppedAmong(long from, long to) {
         return from >= dropped.length() ? new BitSet() : dropped.get((int) from, (int) Math.min(to, dropped.length()));
+    }
+
+    /** Lists the rows that are not gone, and returns how many. */
+    public static int selectExcept(BitSet gone, int rows, int[] selection) {
+        int count = 0;
+        for (int from = gone.nextClearBit(0); from < rows; ) {
+            int next = gone.nextSetBit(from);
+            int to = next < 0 ? rows : next;
+            System.arraycopy(Batch.ALL_ROWS, from, selection, count, to - from);
+            count += to - from;
+            from = gone.nextClearBit(to);
+        }
+        return count;
     }
 }

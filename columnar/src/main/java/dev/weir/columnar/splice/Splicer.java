@@ -102,7 +102,7 @@ public final class Splicer {
             patch.applyTo(batch);
             BitSet gone = edits.droppedAmong(first, first + batch.size);
             gone.set(0, (int) Math.max(0, Math.min(batch.size, from - first)));
-            series.append(batch, selection, 0, BatchStretch.selectExcept(gone, batch.size, selection));
+            series.append(batch, selection, 0, FileEdits.selectExcept(gone, batch.size, selection));
         }
     }
 

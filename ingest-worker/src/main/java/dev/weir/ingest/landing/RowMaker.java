@@ -1,6 +1,7 @@
 package dev.weir.ingest.landing;
 
 import dev.weir.columnar.batch.Batch;
+import dev.weir.columnar.batch.Gather;
 import dev.weir.columnar.batch.LeafVector;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.type.Field;

@@ -7,6 +7,7 @@ import dev.weir.base.Parallel;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.read.Excerpt;
 import dev.weir.columnar.read.FileCheck;
+import dev.weir.columnar.read.LocalFile;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.read.ValueRange;
 import dev.weir.columnar.type.Field;
@@ -38,7 +39,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.io.LocalInputFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +56,7 @@ public final class QueryFiles {
 
     private record Copy(Path local, String original) {
         ParquetFile openFooter(TableView view) throws IOException {
-            return ParquetFile.openFooter(new LocalInputFile(local), original)
+            return ParquetFile.openFooter(new LocalFile(local), original)
                     .resolve(view.index().fieldIds());
         }
     }
@@ -91,7 +91,7 @@ public final class QueryFiles {
     /** All of a file, deleted rows included, in a copy that outlasts any rewrite. */
     public ParquetFile open(TableView view, DataFile file) throws IOException {
         Copy copy = whole(view, file);
-        return ParquetFile.open(new LocalInputFile(copy.local), copy.original)
+        return ParquetFile.open(new LocalFile(copy.local), copy.original)
                 .resolve(view.index().fieldIds());
     }
 

@@ -1,10 +1,12 @@
 package dev.weir.sql.write;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.splice.FileEdits;
+import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.type.StructType;
@@ -37,8 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@code SELECT ... FROM t WHERE ...} into a table laid out as {@code t} is, with most columns as they are, which is how
- * Impala's users compact, delete and update. DuckDB works out only the condition and the columns that change, and the
- * others go from file to file without passing through it.
+ * Impala's users compact, delete and update. DuckDB works out only the condition, and those new values that Weir has no
+ * kernels for. The other columns go from file to file without passing through it.
  */
 public final class RowCopy {
     private final Context context;
@@ -47,7 +49,7 @@ public final class RowCopy {
     private final String rows;
     private final String condition;
 
-    /** The columns that change, and DuckDB's SQL for each. */
+    /** The columns that DuckDB changes, and its SQL for each. */
     private final Map<Field, String> values;
 
     private RowCopy(
@@ -76,12 +78,15 @@ public final class RowCopy {
         }
         Analyzer analyzer = context.scope().analyzer();
         ChangedTables sources = analyzer.from(table);
+        ComputedValues computed = ComputedValues.of(changes, into.dataColumns());
         Map<Field, String> values = new LinkedHashMap<>();
-        changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
+        if (computed == null) {
+            changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
+        }
         String condition = select.where() == null ? "true" : sources.where(select.where());
         RowCopy copy =
                 new RowCopy(context, context.scope().target(view, analyzer.scanOf(table)), sources, condition, values);
-        return copy.readsAsAQueryWould() ? copy.rowsIfMostAreKept() : null;
+        return copy.readsAsAQueryWould() ? copy.rowsIfMostAreKept(computed) : null;
     }
 
     private static boolean goRowByRow(
@@ -160,27 +165,27 @@ public final class RowCopy {
         return true;
     }
 
-    private Inserter.@Nullable Rows rowsIfMostAreKept() throws IOException {
+    private Inserter.@Nullable Rows rowsIfMostAreKept(@Nullable ComputedValues computed) throws IOException {
         long kept = context.engine().count(rows + " WHERE " + condition);
         if (kept * 2 < DataFile.rows(source.files())) {
             return null;
         }
-        return values.isEmpty() ? this::copy : changedRows(kept);
+        return computed != null ? router -> copy(computed, router) : changedRows(kept);
     }
 
-    private void copy(RowRouter router) throws IOException {
+    private void copy(ComputedValues computed, RowRouter router) throws IOException {
         Edits dropped = new Edits(context.engine(), source);
         dropped.remove(alias, rows + " WHERE " + condition + " IS NOT TRUE");
-        Map<DataFile, Edits.Range> byFile = dropped.ranges().stream().collect(toMap(Edits.Range::file, range -> range));
+        Map<DataFile, Edits.Range> byFile = byFile(dropped.ranges());
+        List<DataFile> staying = source.files().stream()
+                .filter(file -> !byFile.containsKey(file) || byFile.get(file).deletions() < file.rows())
+                .toList();
         try (ParquetFile list = ParquetFile.open(dropped.drain())) {
-            for (DataFile file : source.files()) {
+            router.copy(staying, (file, splicer) -> {
                 Edits.Range range = byFile.get(file);
-                if (range == null) {
-                    add(file, FileEdits.NONE, router);
-                } else if (range.deletions() < file.rows()) {
-                    add(file, FileEdits.dropping(EditCursor.rows(list, range)), router);
-                }
-            }
+                return splice(
+                        file, computed.edits(range == null ? new BitSet() : EditCursor.rows(list, range)), splicer);
+            });
         }
     }
 
@@ -203,18 +208,25 @@ public final class RowCopy {
         }
         return router -> {
             try (ParquetFile list = ParquetFile.open(path)) {
-                for (Edits.Range range : ranges) {
+                Map<DataFile, Edits.Range> byFile = byFile(ranges);
+                router.copy(ranges.stream().map(Edits.Range::file).toList(), (file, splicer) -> {
+                    Edits.Range range = requireNonNull(byFile.get(file));
                     BitSet dropped = EditCursor.rows(list, range);
-                    dropped.flip(0, Math.toIntExact(range.file().rows()));
-                    add(range.file(), EditCursor.edits(list, range, changed, dropped), router);
-                }
+                    dropped.flip(0, Math.toIntExact(file.rows()));
+                    return splice(file, EditCursor.edits(list, range, changed, dropped), splicer);
+                });
             }
         };
     }
 
-    private void add(DataFile file, FileEdits edits, RowRouter router) throws IOException {
+    private static Map<DataFile, Edits.Range> byFile(List<Edits.Range> ranges) {
+        return ranges.stream().collect(toMap(Edits.Range::file, range -> range));
+    }
+
+    private long splice(DataFile file, FileEdits edits, Splicer splicer) throws IOException {
         try (ParquetFile input = context.scope().files().open(source.table(), file)) {
-            router.add(file.partition(), input, edits);
+            splicer.append(input, edits);
+            return input.rows() - edits.dropped().cardinality();
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.weir.table.change;
 import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.read.ParquetFile;
-import dev.weir.columnar.splice.FileEdits;
 import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.BufferPool;
@@ -92,10 +91,10 @@ public final class PartitionBuffers<T> implements Closeable {
     }
 
     /** Adds a whole file, keeping what pages it can. The owner must be done with a file that this fills when it returns. */
-    void append(String partition, ParquetFile file, FileEdits edits) throws IOException {
+    void append(String partition, ParquetFile file) throws IOException {
         FileSeries series = open(partition, 0).series;
         splicer = splicer != null && splicer.series() == series ? splicer : new Splicer(series);
-        splicer.append(file, edits);
+        splicer.append(file);
     }
 
     private Open<T> open(String partition, long nowMillis) {

@@ -2,6 +2,7 @@ package dev.weir.table.change;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.base.Parallel;
 import dev.weir.base.Task;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.batch.Batch;
@@ -9,15 +10,18 @@ import dev.weir.columnar.batch.JavaValues;
 import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
-import dev.weir.columnar.splice.FileEdits;
+import dev.weir.columnar.splice.SpliceLanes;
+import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.SealedFile;
+import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.Change;
 import dev.weir.table.Spellings;
 import dev.weir.table.TableView;
 import dev.weir.table.definition.PartitionKey;
 import dev.weir.table.definition.TableDefinition;
+import dev.weir.table.ledger.DataFile;
 import dev.weir.table.partition.PartitionPath;
 import dev.weir.table.partition.Partitioner;
 import java.io.Closeable;
@@ -29,13 +33,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows that have all of a table's columns into the files of their partitions. */
 public final class RowRouter implements Closeable {
+    public interface Copier {
+        /** Returns the rows that it kept. */
+        long copy(DataFile file, Splicer into) throws IOException;
+    }
 
     private final WriteContext context;
+    private final Change change;
+    private final WriteOptions options;
     private final Spellings spellings;
     private final TableDefinition definition;
     private final StructType columns;
@@ -45,8 +56,8 @@ public final class RowRouter implements Closeable {
     private final Set<String> partitions = new HashSet<>();
     private final Map<List<@Nullable String>, String> existing = new HashMap<>();
 
-    private long rows;
-    private long files;
+    private final AtomicLong rows = new AtomicLong();
+    private final AtomicLong files = new AtomicLong();
 
     /** In a dry run files are counted but go nowhere. */
     public RowRouter(WriteContext context, TableView view, TableDefinition definition, Change change) {
@@ -56,28 +67,30 @@ public final class RowRouter implements Closeable {
         this.columns = definition.queryColumns();
         this.data = definition.dataColumns();
         this.partitioner = partitioner(definition::isComputed);
-        this.buffers = new PartitionBuffers<>(
-                context.budget(),
-                data,
-                context.settings(view.table().name()).write(definition),
-                new PartitionBuffers.Owner<>() {
-                    @Override
-                    public String opened(String partition) {
-                        return partition;
-                    }
+        this.change = change;
+        this.options = context.settings(view.table().name()).write(definition);
+        this.buffers = new PartitionBuffers<>(context.budget(), data, options, new PartitionBuffers.Owner<>() {
+            @Override
+            public String opened(String partition) {
+                return partition;
+            }
 
-                    @Override
-                    public void closed(ClosedFile closed, String partition, long openedMillis) throws IOException {
-                        try (SealedFile file = closed.file()) {
-                            context.cancellation().check();
-                            files++;
-                            if (!context.isDryRun()) {
-                                change.add(partition, file, null);
-                            }
-                        }
-                    }
-                });
+            @Override
+            public void closed(ClosedFile closed, String partition, long openedMillis) throws IOException {
+                try (SealedFile file = closed.file()) {
+                    store(partition, file);
+                }
+            }
+        });
         view.snapshot().partitions().forEach(partition -> existing.put(canonical(partition.path()), partition.path()));
+    }
+
+    private void store(String partition, SealedFile file) throws IOException {
+        context.cancellation().check();
+        files.incrementAndGet();
+        if (!context.isDryRun()) {
+            change.add(partition, file, null);
+        }
     }
 
     private Partitioner partitioner(Predicate<PartitionKey> computed) {
@@ -88,11 +101,11 @@ public final class RowRouter implements Closeable {
     }
 
     public long rows() {
-        return rows;
+        return rows.get();
     }
 
     public long files() {
-        return files;
+        return files.get();
     }
 
     public StructType columns() {
@@ -106,7 +119,7 @@ public final class RowRouter implements Closeable {
     /** @param file its columns have the table's names and types; those left out are null */
     public void addAll(ParquetFile file) throws IOException {
         if (!isPartitioned()) {
-            add("", file, FileEdits.NONE);
+            splice(file);
             return;
         }
         for (BatchReader reader = new BatchReader(file, columns); reader.next(); ) {
@@ -118,14 +131,38 @@ public final class RowRouter implements Closeable {
         return !definition.partitionBy().isEmpty();
     }
 
-    /** Adds a file whose rows are all of one partition, keeping what pages it can. */
-    public void add(String partition, ParquetFile file, FileEdits edits) throws IOException {
-        long kept = file.rows() - edits.dropped().cardinality();
-        if (kept > 0) {
-            buffers.append(include(partition), file, edits);
+    /** Adds a file to an unpartitioned table, keeping what pages it can. */
+    public void splice(ParquetFile file) throws IOException {
+        if (file.rows() > 0) {
+            buffers.append(include(""), file);
             buffers.relieve(false);
-            rows += kept;
+            rows.addAndGet(file.rows());
         }
+    }
+
+    /** Adds rows of files, each of which keeps some, to the partitions that they are in. It uses several threads. */
+    public void copy(List<DataFile> sources, Copier copier) throws IOException {
+        Map<String, List<DataFile>> byPartition = new HashMap<>();
+        for (DataFile file : sources) {
+            byPartition
+                    .computeIfAbsent(include(file.partition()), path -> new ArrayList<>())
+                    .add(file);
+        }
+        SpliceLanes lanes = new SpliceLanes(context.budget(), data, options);
+        double threadsPerByte = (double) context.threads() / Math.max(1, DataFile.bytes(sources));
+        Parallel.forEach(List.copyOf(byPartition.entrySet()), context.threads(), partition -> {
+            long bytes = DataFile.bytes(partition.getValue());
+            lanes.run(
+                    partition.getValue(),
+                    lanes.count(bytes, (int) Math.round(bytes * threadsPerByte)),
+                    (lane, splicer) -> {
+                        for (DataFile file : lane) {
+                            context.cancellation().check();
+                            rows.addAndGet(copier.copy(file, splicer));
+                        }
+                    },
+                    file -> store(partition.getKey(), file));
+        });
     }
 
     /** Adds the first {@code count} rows of a selection, from a batch of the data columns. */
@@ -133,7 +170,7 @@ public final class RowRouter implements Closeable {
         if (count > 0) {
             buffers.append(include(partition), batch, selection, 0, count, 0);
             buffers.relieve(false);
-            rows += count;
+            rows.addAndGet(count);
         }
     }
 
@@ -160,7 +197,7 @@ public final class RowRouter implements Closeable {
             appends.run();
         }
         buffers.relieve(false);
-        rows += batch.size;
+        rows.addAndGet(batch.size);
     }
 
     /** The partition that the batch's one row names by its partition columns. */

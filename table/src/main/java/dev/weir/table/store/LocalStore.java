@@ -3,6 +3,7 @@ package dev.weir.table.store;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.weir.base.Task;
+import dev.weir.columnar.read.LocalFile;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.weir.table.store;
+package dev.weir.columnar.read;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -9,7 +9,10 @@ import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
 /** Parquet's own LocalInputFile answers a plain read of many bytes with a system call for each. */
-record LocalFile(Path path) implements InputFile {
+public record LocalFile(Path path) implements InputFile {
+    /** The JDK reads through a native buffer as large as the request, and a large one is fresh memory each time. */
+    private static final int READ_BYTES = 96 << 10;
+
     @Override
     public long getLength() throws IOException {
         return Files.size(path);
@@ -17,7 +20,12 @@ record LocalFile(Path path) implements InputFile {
 
     @Override
     public SeekableInputStream newStream() throws IOException {
-        FileInputStream in = new FileInputStream(path.toFile());
+        FileInputStream in = new FileInputStream(path.toFile()) {
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                return super.read(into, offset, Math.min(length, READ_BYTES));
+            }
+        };
         return new DelegatingSeekableInputStream(in) {
             @Override
             public long getPos() throws IOException {

@@ -1,9 +1,5 @@
-package dev.weir.ingest.landing;
+package dev.weir.columnar.batch;
 
-import dev.weir.columnar.batch.LeafVector;
-import dev.weir.columnar.batch.ListVector;
-import dev.weir.columnar.batch.StructVector;
-import dev.weir.columnar.batch.Vector;
 import dev.weir.columnar.type.ArrayType;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Field;
@@ -11,11 +7,11 @@ import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.StructType;
 
 /** Copies chosen rows of a vector to null positions of another, whose structs may have other fields, in another order. */
-final class Gather {
+public final class Gather {
     private Gather() {}
 
     /** @param part the fields to copy, which both vectors have */
-    static void copy(DataType part, Vector from, int[] sources, Vector to, int[] targets, int count) {
+    public static void copy(DataType part, Vector from, int[] sources, Vector to, int[] targets, int count) {
         if (from instanceof ListVector list) {
             copyLists(part, list, sources, (ListVector) to, targets, count);
             return;
