@@ -157,7 +157,7 @@ final class Dictionary {
         for (int i = from; ; i++) {
             if (longest < Long.BYTES) {
                 i = encodeShort(in, i, to, source, codes, shift);
-            } else if (longest <= MEDIUM_BYTES) {
+            } else {
                 i = encodeMedium(in, i, to, source, codes, shift);
             }
             int code = i == to ? FULL : findBytes(source, ByteHeap.start(in[i]), ByteHeap.length(in[i]));
@@ -199,7 +199,7 @@ final class Dictionary {
             long middle = Words.getLong(source, start + (last >> 1)) & mask;
             long tail = Words.getLong(source, start + last) & mask;
             int code = table[slot(key(head, middle, tail, length), table)] - 1;
-            if (code < 0 || ByteHeap.length(values[code]) != length) {
+            if (length > MEDIUM_BYTES || code < 0 || ByteHeap.length(values[code]) != length) {
                 return i;
             }
             int own = ByteHeap.start(values[code]);

@@ -44,7 +44,8 @@ final class AvroLayout {
             default -> List.of();
         };
         if (type == Schema.Type.RECORD) {
-            schema.getFields().forEach(field -> positions.put(field.name(), field.pos()));
+            // Names are looked up by literals, which then match by identity.
+            schema.getFields().forEach(field -> positions.put(field.name().intern(), field.pos()));
         }
         parts = new AvroLayout[inner.size()];
         steps = new byte[inner.size()];

@@ -152,6 +152,9 @@ final class TimeReader {
 
     /** What a clock shows that names no zone, counted as if it were in UTC. */
     long fromWallClock(long count, TimeUnit unit) throws Misfit {
+        if (date && unit == TimeUnit.DAYS && Fit.day(count)) {
+            return count;
+        }
         int infinity = Epochs.infinity(count, unit);
         if (infinity != 0) {
             return infinite(infinity);
