@@ -159,7 +159,12 @@ final class Bench {
     }
 
     String fingerprint(Path output) {
-        return duck.row("SELECT count(*), sum(hash(*COLUMNS(*))) FROM " + scan(output));
+        return fingerprint(scan(output));
+    }
+
+    /** @param rows what follows {@code FROM} */
+    String fingerprint(String rows) {
+        return duck.row("SELECT count(*), sum(hash(*COLUMNS(*))) FROM " + rows);
     }
 
     static List<Path> files(Path directory) throws IOException {

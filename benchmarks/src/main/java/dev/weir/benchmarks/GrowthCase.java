@@ -12,7 +12,6 @@ import dev.weir.testkit.DuckDb;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,10 +20,11 @@ import java.util.Map;
 final class GrowthCase {
     private final Bench bench;
     private final Path oneRow;
-    private final Map<String, List<String>> figures = new LinkedHashMap<>();
+    private final TwoSizes figures;
 
     private GrowthCase(Bench bench) throws Exception {
         this.bench = bench;
+        this.figures = new TwoSizes(bench);
         this.oneRow = bench.fresh("growth").resolve("row.parquet");
         bench.duck.execute("COPY (SELECT 1 AS id) TO " + DuckDb.literal(oneRow));
     }
@@ -40,13 +40,8 @@ final class GrowthCase {
                 growth.sync(partitions * times, "metastore: {uri: '" + metastore.uri() + "'}", "with a metastore");
             }
         }
-        System.out.printf(
-                Locale.ROOT,
-                "%n| CPU s, wall s | %,d files or %,d partitions | Ten times that |%n|---|--:|--:|%n",
-                files,
-                partitions);
-        growth.figures.forEach(
-                (work, both) -> System.out.println("| " + work + " | " + String.join(" | ", both) + " |"));
+        growth.figures.print(
+                String.format(Locale.ROOT, "%,d files or %,d partitions", files, partitions), "Ten times that");
     }
 
     private void attach(int files) throws Exception {
@@ -54,7 +49,7 @@ final class GrowthCase {
         for (int i = 0; i < files; i++) {
             Files.copy(oneRow, home.resolve("part-" + i + ".parquet"));
         }
-        time("`attach` of one directory", "attach", "t");
+        figures.time("`attach` of one directory", "attach", "t");
     }
 
     private void sync(int partitions, String config, String variant) throws Exception {
@@ -64,11 +59,11 @@ final class GrowthCase {
         bench.execute(bench.weir("sql", "CREATE TABLE " + name + " (id INT) PARTITIONED BY (p INT)"));
         HiveTable table = warehouse.hiveTable(TableName.parse(name));
         append(table, partitions);
-        time("`sync --once` after a commit that makes them all, " + variant, "sync", "--once");
+        figures.time("`sync --once` after a commit that makes them all, " + variant, "sync", "--once");
         append(table, partitions);
-        time("After one that adds a file to each, " + variant, "sync", "--once");
+        figures.time("After one that adds a file to each, " + variant, "sync", "--once");
         append(table, 1);
-        time("After one that adds one file, " + variant, "sync", "--once");
+        figures.time("After one that adds one file, " + variant, "sync", "--once");
     }
 
     private void append(HiveTable table, int partitions) throws Exception {
@@ -84,11 +79,5 @@ final class GrowthCase {
         Path home = bench.fresh("weir");
         Files.writeString(home.resolve("weir.yaml"), "warehouse: warehouse\n" + config);
         return home.resolve("warehouse");
-    }
-
-    private void time(String work, String... command) throws Exception {
-        double[] seconds = bench.execute(bench.weir(command));
-        figures.computeIfAbsent(work, first -> new ArrayList<>())
-                .add(String.format(Locale.ROOT, "%.1f, %.1f", seconds[1] + seconds[2], seconds[0]));
     }
 }

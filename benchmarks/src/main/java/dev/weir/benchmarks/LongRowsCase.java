@@ -46,8 +46,7 @@ final class LongRowsCase {
             RewriteCase.attach(bench, "source", rows);
             return bench.weir("sql", statement);
         });
-        String expected =
-                bench.duck.row("SELECT count(*), sum(hash(*COLUMNS(*))) FROM (" + APPENDED + Bench.scan(rows) + ")");
+        String expected = bench.fingerprint("(" + APPENDED + Bench.scan(rows) + ")");
         if (!bench.fingerprint(table).equals(expected)) {
             throw new IOException(what + ": the rows differ from DuckDB's");
         }

@@ -91,6 +91,7 @@ public final class Suite implements Callable<Integer> {
         others.put("service", () -> ServiceCase.run(bench));
         others.put("fleet", () -> FleetCase.run(bench, one));
         others.put("ledger", () -> new LedgerScale(bench.fresh("ledger"), one).run());
+        others.put("commands", () -> CommandsCase.run(bench, one));
         others.put("growth", () -> GrowthCase.run(bench, one));
         List<String> known = Stream.of(
                         Stream.of("ingest"),
