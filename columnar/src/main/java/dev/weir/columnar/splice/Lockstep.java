@@ -28,11 +28,11 @@ final class Lockstep {
     /** The rows that the series has been told of, dropped ones included. */
     private long counted;
 
-    Lockstep(ParquetFile file, List<RowGroup> groups, FileEdits edits, FileSeries series) throws IOException {
+    Lockstep(ParquetFile file, List<RowGroup> groups, StructType columns, FileEdits edits, FileSeries series)
+            throws IOException {
         this.edits = edits;
         this.series = series;
         this.rows = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
-        StructType columns = series.pool().columns();
         List<Field> others = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
             Field field = columns.field(i);

@@ -40,8 +40,13 @@ public final class Splicer {
     private final Batch batch;
 
     public Splicer(FileSeries series) {
+        this(series, series.pool().columns());
+    }
+
+    /** @param columns the series' own, as the files name them */
+    public Splicer(FileSeries series, StructType columns) {
         this.series = series;
-        this.columns = series.pool().columns();
+        this.columns = columns;
         this.batch = new Batch(columns);
         this.readers = Stream.generate(ChunkReader::new).limit(columns.size()).toArray(ChunkReader[]::new);
     }
@@ -88,7 +93,7 @@ public final class Splicer {
 
     private void appendByPage(ParquetFile file, List<RowGroup> groups, FileEdits edits, boolean cuts)
             throws IOException {
-        long done = new Lockstep(file, groups, edits, series).run(cuts);
+        long done = new Lockstep(file, groups, columns, edits, series).run(cuts);
         if (done < groups.stream().mapToLong(RowGroup::getNum_rows).sum()) {
             appendByRow(file, groups, edits, done);
         }

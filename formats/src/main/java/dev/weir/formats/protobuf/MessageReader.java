@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields up to the cursor's end, in any order, and then gives the absent ones their defaults. */
@@ -80,14 +81,19 @@ final class MessageReader implements FieldReader {
 
     static FieldReader of(ProtoMessage message, StructType shape, Target target) {
         List<Slot> slots = new ArrayList<>();
+        List<Target> columns = new ArrayList<>();
         for (ProtoField field : message.fields) {
             Target column = target.field(field.name());
             int index = shape.indexOf(field.name());
             if (column != null && index >= 0) {
                 slots.add(slot(field, shape.field(index).type(), column));
+                columns.add(column);
             }
         }
-        return ShapeBudget.markingPresence(new MessageReader(message, target.structVector(), slots), target);
+        FieldReader reader =
+                ShapeBudget.markingPresence(new MessageReader(message, target.structVector(), slots), target);
+        Consumer<String> unchanged = target.unchanged();
+        return unchanged == null ? reader : ProtoPlaceholder.after(reader, columns, unchanged);
     }
 
     static Slot slot(ProtoField field, DataType shape, Target target) {

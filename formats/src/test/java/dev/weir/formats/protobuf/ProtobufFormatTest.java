@@ -1,5 +1,6 @@
 package dev.weir.formats.protobuf;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,6 +26,7 @@ import dev.weir.formats.FieldRules;
 import dev.weir.formats.Randoms;
 import dev.weir.formats.RecordFormat;
 import dev.weir.formats.registry.Framing;
+import dev.weir.formats.schema.Debezium;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,6 +130,21 @@ google.protobuf.Struct extra = 4; google.protobuf.Empty ping = 5; google.type.Da
                         "message M { enum E { NONE = 0; ONE = 1; } int32 a = 1; optional int32 b = 2; E e = 3; oneof o { string s = 4; int32 i = 5; } map<string, int32> m = 6; }")
                 .add(new byte[0], hex("1000 1809 220178 2801 3205 0a016b 1001 3203 0a016b 3202 1007"));
         assertThat(decoded.text()).containsExactly("[0, null, NONE, null, null, {}]", "[0, 0, 9, null, 1, {=7, k=0}]");
+    }
+
+    @Test
+    void debeziumsPlaceholderIsNullInAFlattenedEvent() throws IOException {
+        String fields = "string s = 1; optional bytes b = 2; repeated string a = 3; repeated int32 n = 4;"
+                + " map<string, string> m = 5; string kept = 6;";
+        String text = "1c" + HexFormat.of().formatHex(Debezium.PLACEHOLDER.getBytes(UTF_8));
+        byte[] record =
+                hex("0a" + text + "12" + text + "1a" + text + "22" + text + "2a3c 0a" + text + "12" + text + "320178");
+        assertThat(decoded("message M { " + fields + " string __op = 7; }")
+                        .add(record)
+                        .text())
+                .containsExactly("[null, null, null, null, null, x, ]");
+        assertThat(decoded("message M { " + fields + " }").add(record).text().get(0))
+                .startsWith("[" + Debezium.PLACEHOLDER);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.weir.table.change;
 
-import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.splice.Splicer;
 import dev.weir.columnar.type.StructType;
@@ -34,13 +33,7 @@ public final class FileConversion {
             String order = file.sortedBy();
             boolean stillSorted = order != null && columns.names().containsAll(List.of(order.split(",")));
             FileSeries series = new FileSeries(pool, change.sink(file.partition(), stillSorted ? order : null));
-            if (read.names().equals(columns.names())) {
-                new Splicer(series).append(input);
-            } else {
-                for (BatchReader reader = new BatchReader(input, read); reader.next(); ) {
-                    series.append(reader.batch());
-                }
-            }
+            new Splicer(series, read).append(input);
             series.endFile();
         }
     }
