@@ -4,6 +4,7 @@ import dev.weir.base.Parallel;
 import dev.weir.base.Progress;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.read.BatchReader;
+import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.sort.Sorter;
 import dev.weir.columnar.splice.SpliceLanes;
@@ -18,6 +19,7 @@ import dev.weir.table.change.WriteContext;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -62,8 +64,10 @@ final class Packer {
                         new Sorter(columns, order.columns(), context.budget().scratch(), memoryBytes, count)) {
             Parallel.forEach(IntStream.range(0, count).boxed().toList(), count, lane -> {
                 Batch batch = new Batch(columns);
+                List<ChunkReader> chunks = new ArrayList<>();
                 read(SpliceLanes.share(inputs, lane, count), 0, file -> {
-                    for (BatchReader reader = new BatchReader(file, batch, file.footer().row_groups); reader.next(); ) {
+                    BatchReader reader = new BatchReader(file, batch, file.footer().row_groups, chunks);
+                    while (reader.next()) {
                         sorter.lanes().get(lane).add(batch);
                     }
                 });

@@ -22,6 +22,7 @@ public final class BatchReader {
     private final ParquetFile file;
     private final Batch batch;
     private final List<LeafAssembler> leaves = new ArrayList<>();
+    private final List<ChunkReader> chunks;
     private final Iterator<RowGroup> groups;
     private long rowsLeft;
 
@@ -36,7 +37,13 @@ public final class BatchReader {
 
     /** @param groups neighbours in the file */
     public BatchReader(ParquetFile file, Batch batch, List<RowGroup> groups) {
+        this(file, batch, groups, new ArrayList<>());
+    }
+
+    /** @param chunks one for each leaf, which it adds to. Small files cost less when their readers pass these on. */
+    public BatchReader(ParquetFile file, Batch batch, List<RowGroup> groups, List<ChunkReader> chunks) {
         this.file = file;
+        this.chunks = chunks;
         this.batch = batch;
         this.groups = groups.iterator();
         if (!file.deleted().isEmpty() && !groups.isEmpty()) {
@@ -105,7 +112,10 @@ public final class BatchReader {
         List<LeafAssembler.Step> path = new ArrayList<>(above);
         path.add(new LeafAssembler.Step(vector, column));
         if (vector instanceof LeafVector target && column instanceof FileColumn.Leaf leaf) {
-            leaves.add(new LeafAssembler(file, above, leaf, target));
+            if (chunks.size() == leaves.size()) {
+                chunks.add(new ChunkReader());
+            }
+            leaves.add(new LeafAssembler(file, above, leaf, target, chunks.get(leaves.size())));
         } else if (vector instanceof StructVector struct && column instanceof FileColumn.Group group) {
             bindFields((StructType) struct.type, struct.fields, group, path);
         } else if (vector instanceof ListVector list

@@ -24,8 +24,8 @@ final class LeafAssembler {
     private final LeafVector target;
     private final Conversion conversion;
     private final boolean copiesBytes;
-    private final ChunkReader reader = new ChunkReader();
-    private final Shreds page = reader.page;
+    private final ChunkReader reader;
+    private final Shreds page;
     /** By step: the position of the open list, and of its next element. */
     private final int[] open;
 
@@ -33,8 +33,10 @@ final class LeafAssembler {
     private int entry;
     private int value;
 
-    LeafAssembler(ParquetFile file, List<Step> path, FileColumn.Leaf leaf, LeafVector target) {
+    LeafAssembler(ParquetFile file, List<Step> path, FileColumn.Leaf leaf, LeafVector target, ChunkReader reader) {
         this.file = file;
+        this.reader = reader;
+        this.page = reader.page;
         this.path = path.toArray(Step[]::new);
         this.leaf = leaf;
         this.target = target;

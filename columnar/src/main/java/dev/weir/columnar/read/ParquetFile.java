@@ -258,7 +258,8 @@ public final class ParquetFile implements Closeable {
         return (proleptic == null ? footer.schema.get(0).name.equals("hive_schema") : proleptic.equals("false"))
                 || key("org.apache.spark.legacyDateTime") != null
                 || key("org.apache.spark.legacyINT96") != null
-                || spark.matches("[12]\\..*");
+                || spark.startsWith("1.")
+                || spark.startsWith("2.");
     }
 
     private @Nullable String key(String key) {

@@ -5,25 +5,43 @@ import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.write.FileSeries;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** Turns packed rows into batches, and has a second thread write each while the next is filled. */
+/** Turns packed rows into batches, and has a second thread write a few while the next are filled. */
 final class Relay implements Run.Sink, Closeable {
+    /** Waking a thread costs a third of what writing one batch does. */
+    private static final int BATCHES = 4;
+
     private final FileSeries series;
-    private Batch filling;
-    private Batch handedOver;
+    private List<Batch> filling;
+    private List<Batch> handedOver;
+    private int full;
+    private Batch open;
     private Task writing = Task.DONE;
 
     Relay(FileSeries series) {
         this.series = series;
-        this.filling = new Batch(series.pool().columns());
-        this.handedOver = new Batch(series.pool().columns());
+        this.filling = newBatches();
+        this.handedOver = newBatches();
+        this.open = filling.get(0);
+    }
+
+    private List<Batch> newBatches() {
+        return Stream.generate(() -> new Batch(series.pool().columns()))
+                .limit(BATCHES)
+                .toList();
     }
 
     @Override
     public void accept(byte[] bytes, int row) throws IOException {
-        PackedRow.unpack(bytes, row, filling);
-        if (filling.isFull()) {
-            handOver();
+        PackedRow.unpack(bytes, row, open);
+        if (open.isFull()) {
+            // Batches of long rows go one by one, so that the others stay small.
+            if (++full == BATCHES || open.size < open.capacity) {
+                handOver();
+            }
+            open = filling.get(full);
         }
     }
 
@@ -34,11 +52,18 @@ final class Relay implements Run.Sink, Closeable {
 
     private void handOver() throws IOException {
         await();
-        Batch full = filling;
+        List<Batch> batches = filling;
         filling = handedOver;
-        filling.clear();
-        handedOver = full;
-        writing = Task.start("sorted-write", () -> series.append(full));
+        filling.forEach(Batch::clear);
+        handedOver = batches;
+        full = 0;
+        writing = Task.start("sorted-write", () -> {
+            for (Batch batch : batches) {
+                if (batch.size > 0) {
+                    series.append(batch);
+                }
+            }
+        });
     }
 
     private void await() throws IOException {
