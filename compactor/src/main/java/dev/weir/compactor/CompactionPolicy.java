@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Chooses the files of a partition that are worth a rewrite. What it chooses, once done, leaves nothing to choose. */
+/** Chooses the files of a partition that are worth a rewrite. What it chooses, once done, leaves nothing to choose, unless rows are too long to fill files with. */
 public record CompactionPolicy(long fileBytes, SortOrder order) {
     static final Duration QUIET_AFTER = Duration.ofMinutes(30);
     private static final Duration KEYED_QUIET_AFTER = Duration.ofDays(1);
@@ -44,6 +44,13 @@ public record CompactionPolicy(long fileBytes, SortOrder order) {
                     .toList());
         }
         return all.stream().filter(inputs::contains).toList();
+    }
+
+    /** Whether a rewrite of these inputs would fold no deletes, and leave no more of the partition sorted. */
+    boolean onlyPacks(List<DataFile> inputs, FileIndex index, boolean whole) {
+        return inputs.stream()
+                .allMatch(file -> index.deletesFor(file) == 0
+                        && (order.isEmpty() || !whole || Objects.equals(file.sortedBy(), order.label())));
     }
 
     private List<DataFile> smallOrUnsorted(List<DataFile> all, boolean thorough) {

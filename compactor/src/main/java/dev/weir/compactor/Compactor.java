@@ -30,7 +30,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -45,6 +47,7 @@ public final class Compactor {
 
     private final WriteContext context;
     private final MeterRegistry meters;
+    private final Set<Integer> unpackable = ConcurrentHashMap.newKeySet();
     private final ServiceLoop loop = new ServiceLoop("compaction", RETRY_FAILED_AFTER);
 
     public Compactor(WriteContext context, MeterRegistry meters) {
@@ -77,7 +80,7 @@ public final class Compactor {
             expireDeadLetters(view.table());
             // The merge looks after a change table.
             if (view.snapshot().head().exists() && !ChangeTable.is(view.definition())) {
-                new TablePass(context, placed(view, options), options, outcomes::add).run();
+                new TablePass(context, placed(view, options), options, unpackable, outcomes::add).run();
             }
         } catch (CancellationException e) {
             LOG.debug("{}: stopped", name);
@@ -143,7 +146,7 @@ public final class Compactor {
                 throw new CommitRefusedException("files of an earlier partition spec were moved first");
             }
             List<Outcome> outcomes = new ArrayList<>();
-            new TablePass(attempt, view, CompactOptions.DEFAULT, outcomes::add).rewrite(files);
+            new TablePass(attempt, view, CompactOptions.DEFAULT, unpackable, outcomes::add).rewrite(files);
             for (Outcome outcome : outcomes) {
                 String problem = PartitionPath.join(name.toString(), outcome.partition())
                         + " still holds deleted values: " + outcome.problem();

@@ -46,16 +46,27 @@ final class TablePass {
     private final WriteOptions write;
     private final CompactOptions options;
     private final CompactionPolicy policy;
+    private final Set<Integer> unpackable;
     private final Consumer<Outcome> outcomes;
 
-    /** @param whole whether the inputs are all of the partition's files of their kind */
-    private record Job(Partition partition, List<DataFile> inputs, boolean instants, boolean whole) {
+    /**
+     * @param whole whether the inputs are all of the partition's files of their kind
+     * @param onlyPacks whether fewer files are all that it can gain
+     */
+    private record Job(Partition partition, List<DataFile> inputs, boolean instants, boolean whole, boolean onlyPacks) {
         long bytes() {
             return DataFile.bytes(inputs);
         }
     }
 
-    TablePass(WriteContext context, TableView view, CompactOptions options, Consumer<Outcome> outcomes) {
+    /** @param unpackable the hashes of inputs that came to no fewer files, as very long rows do */
+    TablePass(
+            WriteContext context,
+            TableView view,
+            CompactOptions options,
+            Set<Integer> unpackable,
+            Consumer<Outcome> outcomes) {
+        this.unpackable = unpackable;
         this.context = context;
         this.view = view;
         this.name = view.table().name();
@@ -101,10 +112,11 @@ final class TablePass {
         try (Progress progress = new Progress("compacting " + name, totalBytes, Text::bytes)) {
             Parallel.forEach(jobs, threads, job -> {
                 int lanes = (int) Math.round((double) threads * job.bytes() / Math.max(1, totalBytes));
-                outcomes.accept(
-                        context.isDryRun()
-                                ? done(job, policy.filesFor(job.bytes()), job.bytes())
-                                : compact(job, lanes, sortBytes, progress));
+                if (context.isDryRun()) {
+                    outcomes.accept(done(job, policy.filesFor(job.bytes()), job.bytes()));
+                } else {
+                    compact(job, lanes, sortBytes, progress);
+                }
             });
         }
     }
@@ -119,8 +131,9 @@ final class TablePass {
                         partition,
                         inputs.getValue(),
                         false,
-                        inputs.getValue().size() == partition.files().size());
-                outcomes.accept(compact(job, context.threads(), context.budget().bytes(), progress));
+                        inputs.getValue().size() == partition.files().size(),
+                        false);
+                compact(job, context.threads(), context.budget().bytes(), progress);
             }
         }
     }
@@ -148,8 +161,10 @@ final class TablePass {
         List<Job> jobs = new ArrayList<>();
         all.stream().collect(Collectors.partitioningBy(instants::contains)).forEach((shifted, files) -> {
             List<DataFile> inputs = policy.inputs(files, view.index(), options.includeBusy());
-            if (!inputs.isEmpty()) {
-                jobs.add(new Job(partition, inputs, shifted, inputs.size() == files.size()));
+            boolean whole = inputs.size() == files.size();
+            boolean onlyPacks = policy.onlyPacks(inputs, view.index(), whole);
+            if (!inputs.isEmpty() && !(onlyPacks && unpackable.contains(inputs.hashCode()))) {
+                jobs.add(new Job(partition, inputs, shifted, whole, onlyPacks));
             }
         });
         return jobs;
@@ -196,7 +211,7 @@ final class TablePass {
                 null)));
     }
 
-    private Outcome compact(Job job, int lanes, long sortBytes, Progress progress) throws IOException {
+    private void compact(Job job, int lanes, long sortBytes, Progress progress) throws IOException {
         Partition partition = job.partition();
         try (PendingRewrite rewrite = view.rewrite(Rewrite.Operation.COMPACT)) {
             Packer packer = new Packer(rewrite, job.inputs(), write.forInstants(job.instants()), context, progress);
@@ -207,12 +222,16 @@ final class TablePass {
             } else {
                 packer.sort(policy.order(), sortBytes, lanes, sink);
             }
+            if (job.onlyPacks() && rewrite.added().size() >= job.inputs().size()) {
+                unpackable.add(job.inputs().hashCode());
+                return;
+            }
             packer.commit();
-            return done(job, rewrite.added().size(), DataFile.bytes(rewrite.added()));
+            outcomes.accept(done(job, rewrite.added().size(), DataFile.bytes(rewrite.added())));
         } catch (CommitRefusedException e) {
-            return Outcome.unchanged(name, partition, Outcome.Action.SUPERSEDED, e.getMessage());
+            outcomes.accept(Outcome.unchanged(name, partition, Outcome.Action.SUPERSEDED, e.getMessage()));
         } catch (WeirException | FileNotFoundException e) {
-            return Outcome.unchanged(name, partition, Outcome.Action.FAILED, e.getMessage());
+            outcomes.accept(Outcome.unchanged(name, partition, Outcome.Action.FAILED, e.getMessage()));
         }
     }
 

@@ -47,14 +47,18 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CompactorTest {
     private static final TableName NAME = TableName.parse("shop.orders");
@@ -283,6 +287,33 @@ class CompactorTest {
             assertThatThrownBy(rewrite::commit).hasMessageContaining("by 20 rows");
         }
         assertThat(files()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void filesThatLongRowsKeepSmallAreNotRewrittenAgainAndAgain(boolean sorted) throws IOException {
+        sortBy = sorted ? List.of("id") : List.of();
+        Random random = new Random(1);
+        List<DataFile> staged = new ArrayList<>();
+        try (BufferPool pool = new BufferPool(budget, COLUMNS, WriteOptions.DEFAULT)) {
+            FileSeries series = new FileSeries(
+                    pool, file -> staged.add(table.staging().stage(DAY, file.rows(), file.maxBytes(), file::writeTo)));
+            for (long id = 0; id < 12; id++) {
+                byte[] noise = new byte[(int) (fileBytes * 0.26)];
+                random.nextBytes(noise);
+                Batch batch = new Batch(COLUMNS);
+                JavaValues.addRow(
+                        batch, Arrays.asList(id, Base64.getEncoder().encodeToString(noise), null, null, null));
+                series.append(batch);
+                series.endFile();
+            }
+        }
+        table.staging().commit(new Append(table.head().layout(), staged));
+        assertThat(pass(ALL)).hasSize(1);
+        List<DataFile> packed = files();
+        assertThat(packed).hasSize(6);
+        assertThat(pass(ALL)).isEmpty();
+        assertThat(files()).isEqualTo(packed);
     }
 
     private Warehouse warehouse() {

@@ -4,17 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.base.WeirException;
+import dev.weir.columnar.page.Compression;
+import dev.weir.columnar.page.TimestampEncoding;
+import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.change.SortOrder;
+import dev.weir.table.definition.TableName;
+import dev.weir.table.definition.TableSettings;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views, comments, properties, changes to columns, and what lasts for a script. */
 class DefinitionsTest {
@@ -170,5 +180,50 @@ CREATE TABLE c LIKE t; INSERT INTO c SELECT * FROM t; DROP TABLE t; ALTER TABLE 
         refused("ALTER TABLE t ADD PARTITION (p = 7)", "already has");
         refused("ALTER TABLE t ADD PARTITION (p)", "needs a value");
         refused("ALTER TABLE t ADD PARTITION (p = 9) LOCATION '/x'", "LOAD DATA");
+    }
+
+    @Test
+    void aRenamedColumnLeavesFullFilesWholeAndKeepsItsFilters() throws IOException {
+        fillBig(Compression.SNAPPY);
+        int files = bench.files("big").size();
+        bench.sql("ALTER TABLE big RENAME COLUMN s TO a_longer_name");
+        assertThat(bench.files("big")).hasSize(files).allMatch(file -> file.bytes() <= 1 << 20);
+        assertThat(bench.onDisk("big", "count(*) FILTER (a_longer_name = md5(id::VARCHAR))"))
+                .containsExactly("100000");
+        assertThatThrownBy(() -> bench.sql("ALTER TABLE big RENAME COLUMN k TO j"))
+                .hasMessageContaining("bloom_filters");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ALTER TABLE big RENAME COLUMN s TO r", "DELETE FROM big WHERE id % 1000 = 0"})
+    void filesThatGrowUnderAnotherCompressionAreCut(String statement) throws IOException {
+        fillBig(Compression.ZSTD);
+        configureBig(Compression.NONE);
+        bench.sql(statement);
+        assertThat(bench.files("big")).hasSizeGreaterThan(3).allMatch(file -> file.bytes() <= 1 << 20);
+    }
+
+    private void fillBig(Compression compression) throws IOException {
+        configureBig(compression);
+        bench.sql(
+                "CREATE TABLE big (id BIGINT, s STRING, k INT); INSERT INTO big SELECT i, md5(i::STRING), (i % 9)::INT"
+                        + " FROM range(100000) r(i); ALTER TABLE big ADD COLUMNS (a STRING)");
+    }
+
+    private void configureBig(Compression compression) {
+        TableName name = TableName.parse("big");
+        WriteOptions write = new WriteOptions(1 << 20, compression, TimestampEncoding.INT96, List.of("k"));
+        bench.settings.put(
+                name,
+                new TableSettings(
+                        name,
+                        StructType.EMPTY,
+                        List.of(),
+                        ZoneOffset.UTC,
+                        write,
+                        List.of(),
+                        null,
+                        false,
+                        Duration.ZERO));
     }
 }

@@ -5,6 +5,7 @@ import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.PageSummary;
 import dev.weir.columnar.page.Physical;
 import dev.weir.columnar.page.StoredPage;
+import dev.weir.columnar.page.TimestampEncoding;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.FileCheck;
@@ -16,6 +17,7 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.ColumnSink;
 import dev.weir.columnar.write.FileBuffer;
 import dev.weir.columnar.write.FileSeries;
+import dev.weir.columnar.write.WriteOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -67,6 +69,21 @@ public final class Splicer {
     /** The same, into one file whatever its size, for rows that have filled no more than one before. */
     public void appendUncut(ParquetFile file, FileEdits edits) throws IOException {
         append(file, edits, false);
+    }
+
+    /** Whether the file is compressed, encoded and filtered as the series is, so that its rows will take no more room there. */
+    public boolean storesAlike(ParquetFile file) {
+        WriteOptions options = series.pool().options();
+        boolean narrowTimes = file.footer().schema.stream()
+                .anyMatch(leaf -> leaf.isSetLogicalType() && leaf.logicalType.isSetTIMESTAMP());
+        return !(narrowTimes && options.timestamps() == TimestampEncoding.INT96)
+                && file.footer().row_groups.stream()
+                        .flatMap(group -> group.columns.stream())
+                        .map(chunk -> chunk.meta_data)
+                        .allMatch(chunk -> chunk.codec == options.compression().codec()
+                                && (chunk.isSetBloom_filter_offset()
+                                        || !chunk.encodings.contains(Encoding.PLAIN)
+                                        || !options.bloomFilters().contains(chunk.path_in_schema.get(0))));
     }
 
     private void append(ParquetFile file, FileEdits edits, boolean cuts) throws IOException {

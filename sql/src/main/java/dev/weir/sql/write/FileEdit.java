@@ -59,19 +59,17 @@ final class FileEdit {
                 context.cancellation().check();
                 sink.accept(full);
             });
+            Splicer splicer = new Splicer(series);
             boolean onlyDeletes = range.deletions() == range.count();
             if (range.deletions() == 0 && input.deleted().isEmpty() && ColumnKeeper.copiesChunks(input)) {
                 byColumn(input, changes, range, series);
-            } else if (onlyDeletes && fitsOneFile(file)) {
-                new Splicer(series).appendUncut(input, FileEdits.dropping(EditCursor.rows(changes, range)));
+            } else if (onlyDeletes && fitsOneFile(file) && splicer.storesAlike(input)) {
+                splicer.appendUncut(input, FileEdits.dropping(EditCursor.rows(changes, range)));
             } else {
                 BitSet dropped = EditCursor.deletedRows(changes, range);
-                new Splicer(series)
-                        .append(
-                                input,
-                                onlyDeletes
-                                        ? FileEdits.dropping(dropped)
-                                        : EditCursor.edits(changes, range, set, dropped));
+                splicer.append(
+                        input,
+                        onlyDeletes ? FileEdits.dropping(dropped) : EditCursor.edits(changes, range, set, dropped));
             }
             series.endFile();
         }

@@ -110,9 +110,11 @@ public record Alterations(WriteContext context) {
                     + column.name() + " in a view, or land the topic in a new table");
         }
         TableSettings settings = context.settings(view.table().name());
-        if (settings.columns().has(column.name()) || settings.sortBy().contains(column.name())) {
-            throw new WeirException("the config names " + column.name() + " under columns or sort_by of " + view.table()
-                    + "; remove it there first");
+        if (settings.columns().has(column.name())
+                || settings.sortBy().contains(column.name())
+                || settings.write().bloomFilters().contains(column.name())) {
+            throw new WeirException("the config names " + column.name() + " under columns, sort_by or bloom_filters of "
+                    + view.table() + "; remove it there first");
         }
     }
 

@@ -47,8 +47,9 @@ final class ColumnRewrite implements AutoCloseable {
         for (int round = 1; ; round++) {
             try {
                 context.commit(pending, check);
-                int files = pending.retired().size();
-                return new Report("ALTER TABLE", view.table().name(), 0, 0, 0, files, files, context.isDryRun());
+                int retired = pending.retired().size();
+                int made = context.isDryRun() ? retired : pending.added().size();
+                return new Report("ALTER TABLE", view.table().name(), 0, 0, 0, made, retired, context.isDryRun());
             } catch (CommitRefusedException refusal) {
                 TableView now = TableView.latest(view.table());
                 List<DataFile> late = appendedBy(now);
