@@ -47,14 +47,22 @@ final class Move {
         this.graceMillis = graceMillis;
         this.startMillis = startMillis;
         // A slow publisher's copy of an appended file can land after a rewrite has retired it.
+        boolean publishesByCopy =
+                !mover.table().store().renamesInto(inventory.home().path());
         this.restartsHome = route.leftMillis().containsKey(Directory.HOME)
                 && route.rewrittenAt() != partition.rewrittenAt()
                 && route.rewrittenAt() < partition.appendedAt()
-                && !mover.table().store().renamesInto(inventory.home().path());
+                && publishesByCopy;
+        // So a home from which another engine has deleted the retired files waits as if it still had them.
+        boolean waits = publishesByCopy
+                && partition.rewrittenAt() > 0
+                && (route.problem() != null
+                        || (route.away()
+                                && route.leftMillis().getOrDefault(Directory.HOME, Route.WATCHED) != Route.WATCHED));
         int stale = inventory.staleIn(inventory.home()).size();
         int missing = inventory.missingFrom(inventory.home()).size();
         // One file appears at once.
-        this.fillsHome = isUnwatched(Directory.HOME) || (stale == 0 && (missing <= 1 || wasNeverListed()));
+        this.fillsHome = isUnwatched(Directory.HOME) || (stale == 0 && !waits && (missing <= 1 || wasNeverListed()));
         this.changesAtHome = fillsHome ? stale + missing + strandedInSides().size() : 0;
         this.to = !isListed(head, partition) ? null : fillsHome ? Directory.HOME : chooseSide();
     }

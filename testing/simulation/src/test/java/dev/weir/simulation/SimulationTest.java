@@ -42,6 +42,11 @@ class SimulationTest {
     }
 
     @Test
+    void aSlowPublishersCopyNeverMeetsItsReplacementInAHomeThatWasEmptiedByHand() {
+        assertThat(Simulation.run(4155)[0]).as("rewrites").isPositive();
+    }
+
+    @Test
     void aSeedRepeatsItself() {
         for (int seed = 0; seed < 20; seed++) {
             assertThat(Simulation.run(seed)).isEqualTo(Simulation.run(seed));
