@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weir.base.Progress;
 import dev.weir.base.Scratch;
+import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.MemoryBudget;
+import dev.weir.columnar.write.WriteOptions;
 import dev.weir.compactor.CompactOptions;
 import dev.weir.compactor.Compactor;
 import dev.weir.compactor.Outcome;
@@ -40,6 +42,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -87,6 +90,21 @@ public final class Bench implements AutoCloseable {
     public TableSettings settings(TableName name) {
         beforeSettings.run();
         return settings.getOrDefault(name, TableSettings.defaults(name));
+    }
+
+    void configure(TableName name, WriteOptions write, List<String> sortBy, Duration retention) {
+        settings.put(
+                name,
+                new TableSettings(
+                        name,
+                        StructType.EMPTY,
+                        List.of(),
+                        ZoneOffset.UTC,
+                        write,
+                        sortBy,
+                        retention,
+                        false,
+                        keepHistory));
     }
 
     public SqlSession session(boolean dryRun) {

@@ -6,17 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.page.Compression;
 import dev.weir.columnar.page.TimestampEncoding;
-import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.change.SortOrder;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.definition.TableSettings;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -213,17 +209,6 @@ CREATE TABLE c LIKE t; INSERT INTO c SELECT * FROM t; DROP TABLE t; ALTER TABLE 
     private void configureBig(Compression compression) {
         TableName name = TableName.parse("big");
         WriteOptions write = new WriteOptions(1 << 20, compression, TimestampEncoding.INT96, List.of("k"));
-        bench.settings.put(
-                name,
-                new TableSettings(
-                        name,
-                        StructType.EMPTY,
-                        List.of(),
-                        ZoneOffset.UTC,
-                        write,
-                        List.of(),
-                        null,
-                        false,
-                        Duration.ZERO));
+        bench.configure(name, write, List.of(), null);
     }
 }

@@ -2,14 +2,11 @@ package dev.weir.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.definition.TableSettings;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,18 +30,8 @@ class RandomStatementsTest {
         try (Bench bench = new Bench(root);
                 DuckDb plain = new DuckDb()) {
             TableName name = TableName.parse("t");
-            bench.settings.put(
-                    name,
-                    new TableSettings(
-                            name,
-                            StructType.EMPTY,
-                            List.of(),
-                            ZoneOffset.UTC,
-                            WriteOptions.DEFAULT.withFileBytes(96 << 10),
-                            seed % 2 == 0 ? List.of("n") : List.of(),
-                            null,
-                            false,
-                            TableSettings.KEEP_HISTORY));
+            bench.configure(
+                    name, WriteOptions.DEFAULT.withFileBytes(96 << 10), seed % 2 == 0 ? List.of("n") : List.of(), null);
             bench.sql(
                     "CREATE TABLE t (id BIGINT, n INT, s STRING, d DECIMAL(22,2), l ARRAY<INT>) PARTITIONED BY (p INT)");
             plain.execute("CREATE TABLE t (id BIGINT, n INT, s STRING, d DECIMAL(22,2), l INT[], p INT)");

@@ -6,17 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.columnar.page.Compression;
 import dev.weir.columnar.page.TimestampEncoding;
-import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.WriteOptions;
 import dev.weir.table.definition.TableName;
-import dev.weir.table.definition.TableSettings;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.testkit.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -98,18 +94,7 @@ class RowCopyTest {
         try (Bench bench = new Bench(root)) {
             TableName name = TableName.parse("t");
             WriteOptions small = new WriteOptions(200_000, Compression.SNAPPY, TimestampEncoding.INT96, List.of());
-            bench.settings.put(
-                    name,
-                    new TableSettings(
-                            name,
-                            StructType.EMPTY,
-                            List.of(),
-                            ZoneOffset.UTC,
-                            small,
-                            List.of(),
-                            null,
-                            false,
-                            Duration.ZERO));
+            bench.configure(name, small, List.of(), null);
             bench.sql(
                     "CREATE TABLE t (id BIGINT, n INT, x DOUBLE, s STRING, r STRING, d DECIMAL(30,2), e DECIMAL(30,2),"
                             + " k INT) PARTITIONED BY (p INT); CREATE TABLE u LIKE t;"

@@ -144,18 +144,7 @@ class UndoTest {
         TableName name = TableName.parse("t");
         bench.sql("CREATE TABLE t (v INT) PARTITIONED BY (dt DATE) STORED AS " + format
                 + "; INSERT INTO t VALUES (1, '2001-01-01'), (2, '2999-01-01')");
-        bench.settings.put(
-                name,
-                new TableSettings(
-                        name,
-                        StructType.EMPTY,
-                        List.of(),
-                        ZoneOffset.UTC,
-                        WriteOptions.DEFAULT,
-                        List.of(),
-                        Duration.ofDays(1),
-                        false,
-                        TableSettings.KEEP_HISTORY));
+        bench.configure(name, WriteOptions.DEFAULT, List.of(), Duration.ofDays(1));
         bench.compact();
         assertThat(sums("t")).isEqualTo("1|2");
         assertThat(Undo.run(bench.context(true), name).counts()).isEqualTo(new Commit.Counts(1, 0, 1, 0));
