@@ -93,7 +93,6 @@ public final class IngestWorker {
             return;
         }
         IngestMetrics metrics = new IngestMetrics(name, warehouse.environment().clock(), settings.meters());
-        metrics.serve(feed.maxAge(), tables.size(), clients.watch()::isKafkaDown);
         // A table that shuffles waits in a consumer of its own.
         Executor threads = feed.shuffles() ? settings.threads() : steppers;
         Turns turns = new Turns(
@@ -103,6 +102,7 @@ public final class IngestWorker {
                 watched(starters),
                 watched(threads),
                 this::alarm);
+        metrics.serve(feed.maxAge(), tables.size(), clients.watch()::isKafkaDown, () -> turns.hasTaken(HOLD_UP));
         tables.put(name, new Fed(turns, metrics));
         live.add(turns);
         clock.wake();

@@ -68,9 +68,14 @@ final class Turns {
         return ended;
     }
 
+    /** Whether a step is under way that began more than this long ago. */
+    boolean hasTaken(Duration time) {
+        return beganMillis < nowMillis() - time.toMillis();
+    }
+
     @Nullable
     String problem() {
-        return beganMillis < nowMillis() - ClientLoop.HUNG_AFTER.toMillis() ? "ingest of " + name + " is stuck" : null;
+        return hasTaken(ClientLoop.HUNG_AFTER) ? "ingest of " + name + " is stuck" : null;
     }
 
     private synchronized void wake() {

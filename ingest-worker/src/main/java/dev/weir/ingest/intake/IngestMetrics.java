@@ -67,6 +67,7 @@ public final class IngestMetrics {
     private boolean detailed;
     private volatile MeterRegistry meters;
     private BooleanSupplier kafkaDown = () -> false;
+    private BooleanSupplier heldUp = () -> false;
     private volatile @Nullable Table table;
     private volatile @Nullable Intake intake;
     private volatile @Nullable String failure;
@@ -93,16 +94,18 @@ public final class IngestMetrics {
      * and a rare count appears when there is one.
      *
      * @param place how many tables the worker had before this one
+     * @param isHeldUp whether the table's step waits for an answer, and so cannot keep these figures current
      */
-    public void serve(Duration maxAge, int place, BooleanSupplier isKafkaDown) {
+    public void serve(Duration maxAge, int place, BooleanSupplier isKafkaDown, BooleanSupplier isHeldUp) {
         detailed = place < DETAILED_TABLES;
         kafkaDown = isKafkaDown;
+        heldUp = isHeldUp;
         counter("weir.ingest.rows", "Rows committed", rows::get);
         counter("weir.ingest.bytes", "Bytes of files committed", bytes::get);
         gauge(
                 "weir.ingest.paused",
                 "1 while reading waits for the store, Kafka or the registry",
-                () -> kafkaDown.getAsBoolean() ? 1 : paused.get());
+                () -> isCutOff() ? 1 : paused.get());
         gauge(
                 "weir.ingest.lag.records",
                 "Records of this worker's Kafka partitions that are not yet published; NaN if unknown",
@@ -198,9 +201,13 @@ public final class IngestMetrics {
         stalledMillis = Math.min(stalledMillis, stallMeasuredMillis);
     }
 
+    private boolean isCutOff() {
+        return kafkaDown.getAsBoolean() || heldUp.getAsBoolean();
+    }
+
     private double lagRecords() {
         Intake reader = intake;
-        if (failure != null || reader == null || kafkaDown.getAsBoolean()) {
+        if (failure != null || reader == null || isCutOff()) {
             return Double.NaN;
         }
         return stalledMillis == FLOWING ? (double) (unreadRecords.get() + reader.unpublishedRows()) : stalledRecords;

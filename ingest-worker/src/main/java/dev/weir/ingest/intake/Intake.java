@@ -135,14 +135,15 @@ public final class Intake implements AutoCloseable {
     private boolean take(Inflow from) throws IOException {
         boolean arrived = landing != null && from.offer(landing);
         committer.retry();
-        committer.isDone();
+        boolean committed = committer.isDone();
         Landing current = landing();
         if (from.lacksPositions()) {
             from.seek(current);
         }
         long now = table.nowMillis();
-        if (!arrived && now - checkedMillis >= 2 * settings.idleMillis()) {
-            // With nothing to commit, no refusal would show that the table's offsets have gone back.
+        if (!arrived && committed && now - checkedMillis >= 2 * settings.idleMillis()) {
+            // With nothing to commit, no refusal would show that the table's offsets have gone back. During
+            // a commit, the look would wait for it.
             checkedMillis = now;
             current.requireLayout(table.head());
         }

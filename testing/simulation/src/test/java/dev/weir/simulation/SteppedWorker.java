@@ -44,7 +44,7 @@ final class SteppedWorker implements AutoCloseable {
         IngestMetrics metrics =
                 new IngestMetrics(table.name(), clock, clients.settings().meters());
         if (!(clients.settings().meters() instanceof CompositeMeterRegistry)) {
-            metrics.serve(feed.maxAge(), tables.size(), clients.watch()::isKafkaDown);
+            metrics.serve(feed.maxAge(), tables.size(), clients.watch()::isKafkaDown, () -> false);
         }
         tables.add(new TableWorker(() -> table, feed, clients, metrics, () -> {}));
         return tables.get(tables.size() - 1);

@@ -38,6 +38,7 @@ class OutagesTest {
     private static final String SCHEMA = """
         {"type": "record", "name": "r", "fields": [{"name": "id", "type": "long"}, {"name": "place", "type": "string"}, {"name": "padding", "type": "bytes"}]}""";
     private static final int RECORDS_PER_TICK = 12;
+    private static final String RECORDS_READ = "kafka_consumer_fetch_manager_records_consumed_total";
 
     private final Random random = new Random(1);
     private Pipeline pipeline;
@@ -77,6 +78,7 @@ class OutagesTest {
                             || request.kind().equals("COPY"));
 
             storeFails(Fault.TIME_OUT, request -> request.line().matches("PUT .*/ledger/.*"));
+            storeFallsSilentWhileIdle();
 
             registry.down = true;
             schemaId++;
@@ -91,7 +93,7 @@ class OutagesTest {
             table.settle();
             table.checkHasOnce(sent);
             assertThat(pipeline.status().path("dead_letters").asInt()).isZero();
-            System.out.println("8 faults of " + OUTAGE.toSeconds() + " s, " + sent + " records: 0 lost, 0 doubled");
+            System.out.println("9 faults of " + OUTAGE.toSeconds() + " s, " + sent + " records: 0 lost, 0 doubled");
         }
     }
 
@@ -124,20 +126,31 @@ class OutagesTest {
         recover();
     }
 
+    /** No commit is there to fall behind: it is the table's own look at the ledger that gets no answer. */
+    private void storeFallsSilentWhileIdle() throws Exception {
+        Await.until("all is published", () -> metric("weir_ingest_lag_records") == 0);
+        proxy.faults = request -> Fault.TIME_OUT;
+        Await.until("the wait shows", () -> metric("weir_ingest_paused") == 1);
+        assertThat(metric("weir_ingest_lag_records")).isNaN();
+        proxy.faults = request -> Fault.NONE;
+        recover();
+    }
+
     /** What arrives during the outage stays in Kafka, and so takes no memory. */
     private void checkReadingPauses() throws Exception {
-        // A slow commit pauses it too, for a moment.
+        // A slow commit pauses it too, for a moment, and a table that waits for an answer first lets its inbox fill.
         AtomicInteger pausedTicks = new AtomicInteger();
         Await.until("reading pauses", () -> {
+            double earlier = metric(RECORDS_READ);
             send();
-            boolean paused = metric("weir_ingest_paused") == 1;
+            Thread.sleep(100);
+            boolean paused = metric("weir_ingest_paused") == 1 && metric(RECORDS_READ) == earlier;
             return pausedTicks.updateAndGet(ticks -> paused ? ticks + 1 : 0) > 5;
         });
-        double read = metric("kafka_consumer_fetch_manager_records_consumed_total");
+        double read = metric(RECORDS_READ);
         int before = sent;
         endure(this::send);
-        assertThat(metric("kafka_consumer_fetch_manager_records_consumed_total") - read)
-                .isLessThan((sent - before) / 2.0);
+        assertThat(metric(RECORDS_READ) - read).isLessThan((sent - before) / 2.0);
     }
 
     private void kafkaFails() throws Exception {
