@@ -5,6 +5,7 @@ import dev.weir.base.Progress;
 import dev.weir.base.Text;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.read.ParquetFile;
+import dev.weir.columnar.splice.SpliceLanes;
 import dev.weir.columnar.type.Primitive;
 import dev.weir.columnar.write.FileSeries;
 import dev.weir.columnar.write.WriteOptions;
@@ -111,7 +112,7 @@ final class TablePass {
         long sortBytes = context.budget().bytes() / Math.max(1, Math.min(threads, jobs.size()));
         try (Progress progress = new Progress("compacting " + name, totalBytes, Text::bytes)) {
             Parallel.forEach(jobs, threads, job -> {
-                int lanes = (int) Math.round((double) threads * job.bytes() / Math.max(1, totalBytes));
+                int lanes = SpliceLanes.threadsFor(job.bytes(), totalBytes, threads);
                 if (context.isDryRun()) {
                     outcomes.accept(done(job, policy.filesFor(job.bytes()), job.bytes()));
                 } else {

@@ -7,6 +7,7 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.sql.engine.Context;
+import dev.weir.sql.engine.Demand;
 import dev.weir.sql.engine.Engine;
 import dev.weir.sql.engine.Scope;
 import dev.weir.sql.write.Mutation;
@@ -216,7 +217,8 @@ public final class KeyedMerge {
                         keyed,
                         truncates
                                 ? keyed.snapshot().files().toList()
-                                : new KeyProbe(context, keyed, key, "weir_winners").filesThatMayMatch());
+                                : new KeyProbe(context, keyed, key, "weir_winners").filesThatMayMatch(),
+                        values.any() ? Demand.ALL : new Demand(Set.copyOf(key), List.of()));
         Mutation mutation = new Mutation(context, target, "t");
         engine.execute("CREATE TEMP TABLE weir_hits AS SELECT t." + Scope.FILE + ", t." + Scope.ROW + ", " + OPERATION
                 + " FROM " + mutation.table() + " JOIN weir_winners USING (" + keys + ")");

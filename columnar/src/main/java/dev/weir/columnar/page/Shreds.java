@@ -24,14 +24,16 @@ public final class Shreds {
 
     public int[] codes = {};
 
-    public void reserve(int capacity) {
-        if (capacity > values.length) {
-            int size = Math.max(capacity, values.length * 3 / 2);
-            values = new long[size];
-            definitions = new int[size];
-            repetitions = new int[size];
-            codes = new int[size];
-        }
+    /** Whether every row of its chunk goes where this page does, so that the whole dictionary may go too. */
+    public boolean comesWhole;
+
+    /** An array that holds this many: the same one, or an empty one. Most pages need only one of the four. */
+    public static int[] reserve(int[] array, int capacity) {
+        return capacity <= array.length ? array : new int[Math.max(capacity, array.length * 3 / 2)];
+    }
+
+    public static long[] reserve(long[] array, int capacity) {
+        return capacity <= array.length ? array : new long[Math.max(capacity, array.length * 3 / 2)];
     }
 
     /** Takes rows out of a column that is not nested. */
@@ -99,6 +101,7 @@ public final class Shreds {
     public void expand() {
         if (dictionary != null) {
             long[] known = dictionary.values;
+            values = reserve(values, count);
             for (int i = 0; i < count; i++) {
                 values[i] = known[codes[i]];
             }

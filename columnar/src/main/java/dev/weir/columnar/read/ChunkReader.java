@@ -219,17 +219,18 @@ public final class ChunkReader {
         if (definitionsEnd > raw.size) {
             throw new IOException("a page header is damaged");
         }
-        page.reserve(entries);
         page.entries = entries;
         page.rows = entries;
         page.count = entries;
         if (leaf.repetition() > 0) {
             int width = RunLength.bitWidth(leaf.repetition());
+            page.repetitions = Shreds.reserve(page.repetitions, entries);
             RunLength.decode(raw.bytes, repetitions, repetitionsEnd, width, page.repetitions, entries);
         }
         if (leaf.definition() > 0
                 && !RunLength.isOneRun(raw.bytes, definitions, definitionsEnd, leaf.definition(), entries)) {
-            int[] levels = page.definitions;
+            int[] levels = Shreds.reserve(page.definitions, entries);
+            page.definitions = levels;
             RunLength.decode(
                     raw.bytes, definitions, definitionsEnd, RunLength.bitWidth(leaf.definition()), levels, entries);
             page.count = count(levels, entries, leaf.definition());
@@ -250,19 +251,34 @@ public final class ChunkReader {
         if (page.count == 0) {
             return;
         }
-        switch (encoding) {
-            case PLAIN -> open.physical.decode(raw, start, page.values, page.count);
-            case PLAIN_DICTIONARY, RLE_DICTIONARY -> decodeCodes(start);
-            default -> RareEncodings.decode(encoding.name(), open.physical, raw, start, page);
+        if (isCoded(encoding)) {
+            decodeCodes(start);
+            return;
+        }
+        page.values = Shreds.reserve(page.values, page.count);
+        if (encoding == Encoding.PLAIN) {
+            open.physical.decode(raw, start, page.values, page.count);
+        } else {
+            RareEncodings.decode(encoding.name(), open.physical, raw, start, page);
         }
     }
 
     private void decodeCodes(int start) throws IOException {
+        page.codes = Shreds.reserve(page.codes, page.count);
         int greatest = RunLength.decode(raw.bytes, start + 1, raw.size, raw.bytes[start], page.codes, page.count);
         if (dictionary == null || Integer.compareUnsigned(greatest, dictionary.count) >= 0) {
             throw new IOException("a page points past its dictionary");
         }
         page.dictionary = dictionary;
+    }
+
+    private static boolean isCoded(Encoding encoding) {
+        return encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY;
+    }
+
+    /** Whether the chunk has one, once a page has been read. */
+    public boolean hasDictionary() {
+        return dictionary != null;
     }
 
     /** The longest value of the chunk's dictionary, once a page has been read. */
@@ -274,7 +290,8 @@ public final class ChunkReader {
     public long maxVariableBytes() {
         Encoding encoding =
                 header.isSetData_page_header() ? header.data_page_header.encoding : header.data_page_header_v2.encoding;
-        boolean coded = encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY;
-        return !requireNonNull(chunk).physical.isBytes() ? 0 : coded ? (long) entries() * longest : rawBytes();
+        return !requireNonNull(chunk).physical.isBytes()
+                ? 0
+                : isCoded(encoding) ? (long) entries() * longest : rawBytes();
     }
 }

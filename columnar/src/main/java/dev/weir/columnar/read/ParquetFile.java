@@ -271,12 +271,16 @@ public final class ParquetFile implements Closeable {
         return null;
     }
 
-    long length() {
+    public long length() {
         return length;
     }
 
     long metadataStart() {
         return metadataStart;
+    }
+
+    public boolean isByWeir() {
+        return hasChecksums() || (footer.isSetCreated_by() && footer.created_by.startsWith("weir "));
     }
 
     boolean hasChecksums() {

@@ -24,12 +24,21 @@ final class Lockstep {
     private final FileSeries series;
     private final List<Stretch> stretches = new ArrayList<>();
     private final long rows;
+    private final boolean cuts;
 
     /** The rows that the series has been told of, dropped ones included. */
     private long counted;
 
-    Lockstep(ParquetFile file, List<RowGroup> groups, StructType columns, FileEdits edits, FileSeries series)
+    /** @param cuts false puts all the rows in one file, whatever its size */
+    Lockstep(
+            ParquetFile file,
+            List<RowGroup> groups,
+            StructType columns,
+            FileEdits edits,
+            FileSeries series,
+            boolean cuts)
             throws IOException {
+        this.cuts = cuts;
         this.edits = edits;
         this.series = series;
         this.rows = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
@@ -40,7 +49,7 @@ final class Lockstep {
             if (leaf == null) {
                 others.add(field);
             } else {
-                stretches.add(new PageStretch(file, groups, leaf, i));
+                stretches.add(new PageStretch(file, groups, leaf, i, !cuts));
             }
         }
         if (!others.isEmpty()) {
@@ -53,11 +62,8 @@ final class Lockstep {
         }
     }
 
-    /**
-     * @param cuts false puts all the rows in one file, whatever its size
-     * @return how many rows it has dealt with: fewer than all if pages are too coarse to fill a file with
-     */
-    long run(boolean cuts) throws IOException {
+    /** Returns how many rows it has dealt with: fewer than all if pages are too coarse to fill a file with. */
+    long run() throws IOException {
         aim();
         long at = 0;
         while (at < rows) {

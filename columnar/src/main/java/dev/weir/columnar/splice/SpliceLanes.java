@@ -32,6 +32,11 @@ public record SpliceLanes(MemoryBudget budget, StructType columns, WriteOptions 
         void fill(List<T> lane, Splicer splicer) throws IOException;
     }
 
+    /** The threads that fall to inputs of this size, while others are written beside them. */
+    public static int threadsFor(long bytes, long totalBytes, int threads) {
+        return (int) Math.round((double) threads * bytes / Math.max(1, totalBytes));
+    }
+
     /** How many lanes inputs of this size are worth. */
     public int count(long bytes, int threads) {
         return (int) Math.max(1, Math.min(threads, bytes / options.fileBytes() / MIN_FILES_PER_LANE));

@@ -5,7 +5,6 @@ import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.PageSummary;
 import dev.weir.columnar.page.Physical;
 import dev.weir.columnar.page.StoredPage;
-import dev.weir.columnar.page.TimestampEncoding;
 import dev.weir.columnar.read.BatchReader;
 import dev.weir.columnar.read.ChunkReader;
 import dev.weir.columnar.read.FileCheck;
@@ -17,7 +16,6 @@ import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.write.ColumnSink;
 import dev.weir.columnar.write.FileBuffer;
 import dev.weir.columnar.write.FileSeries;
-import dev.weir.columnar.write.WriteOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -39,7 +37,7 @@ public final class Splicer {
     private final FileSeries series;
     private final StructType columns;
     private final ChunkReader[] readers;
-    private final Batch batch;
+    private @Nullable Batch rowBatch;
 
     public Splicer(FileSeries series) {
         this(series, series.pool().columns());
@@ -49,7 +47,6 @@ public final class Splicer {
     public Splicer(FileSeries series, StructType columns) {
         this.series = series;
         this.columns = columns;
-        this.batch = new Batch(columns);
         this.readers = Stream.generate(ChunkReader::new).limit(columns.size()).toArray(ChunkReader[]::new);
     }
 
@@ -66,24 +63,13 @@ public final class Splicer {
         append(file, edits, true);
     }
 
-    /** The same, into one file whatever its size, for rows that have filled no more than one before. */
-    public void appendUncut(ParquetFile file, FileEdits edits) throws IOException {
-        append(file, edits, false);
-    }
-
-    /** Whether the file is compressed, encoded and filtered as the series is, so that its rows will take no more room there. */
-    public boolean storesAlike(ParquetFile file) {
-        WriteOptions options = series.pool().options();
-        boolean narrowTimes = file.footer().schema.stream()
-                .anyMatch(leaf -> leaf.isSetLogicalType() && leaf.logicalType.isSetTIMESTAMP());
-        return !(narrowTimes && options.timestamps() == TimestampEncoding.INT96)
-                && file.footer().row_groups.stream()
-                        .flatMap(group -> group.columns.stream())
-                        .map(chunk -> chunk.meta_data)
-                        .allMatch(chunk -> chunk.codec == options.compression().codec()
-                                && (chunk.isSetBloom_filter_offset()
-                                        || !chunk.encodings.contains(Encoding.PLAIN)
-                                        || !options.bloomFilters().contains(chunk.path_in_schema.get(0))));
+    /**
+     * The same, into a series that takes nothing else. A file that cannot outgrow the file size stays one: a cut goes by
+     * the most that pages could take, and so would leave a sliver of a full file.
+     */
+    public void appendAlone(ParquetFile file, FileEdits edits) throws IOException {
+        boolean stays = edits.changed().isEmpty() && Footprint.fitsOneFile(file, columns, series.pool());
+        append(file, edits, !stays);
     }
 
     private void append(ParquetFile file, FileEdits edits, boolean cuts) throws IOException {
@@ -110,13 +96,15 @@ public final class Splicer {
 
     private void appendByPage(ParquetFile file, List<RowGroup> groups, FileEdits edits, boolean cuts)
             throws IOException {
-        long done = new Lockstep(file, groups, columns, edits, series).run(cuts);
+        long done = new Lockstep(file, groups, columns, edits, series, cuts).run();
         if (done < groups.stream().mapToLong(RowGroup::getNum_rows).sum()) {
             appendByRow(file, groups, edits, done);
         }
     }
 
     private void appendByRow(ParquetFile file, List<RowGroup> groups, FileEdits edits, long from) throws IOException {
+        Batch batch = rowBatch == null ? new Batch(columns) : rowBatch;
+        rowBatch = batch;
         FileEdits.Patch patch = edits.patches().run();
         int[] selection = new int[batch.capacity];
         long first = 0;
@@ -204,6 +192,7 @@ public final class Splicer {
 
     static void pages(ParquetFile file, RowGroup group, ChunkReader reader, ColumnSink sink) throws IOException {
         long rows = 0;
+        reader.page.comesWhole = true;
         do {
             rows += reader.entries();
             if (!copyPage(reader, sink)) {

@@ -56,9 +56,7 @@ final class ChunkWriter {
     private ByteHeap plain = new ByteHeap(0);
     private Bounds bounds;
 
-    // From the codes of a file being copied to ours.
-    private @Nullable Shreds translated;
-    private int[] translation = {};
+    private @Nullable Translation translation;
 
     ChunkWriter(ParquetSchema.Leaf leaf, PageScratch scratch) {
         this.leaf = leaf;
@@ -181,28 +179,16 @@ final class ChunkWriter {
         return length <= array.length ? array : Arrays.copyOf(array, Math.max(length, array.length * 3 / 2));
     }
 
-    @SuppressWarnings("ReferenceEquality") // a reader makes one object for each dictionary
     private boolean translate(Dictionary known, Shreds shreds, int from, int to) {
-        Shreds foreign = shreds.dictionary;
-        if (foreign == null) {
+        if (shreds.dictionary == null) {
             return false;
         }
-        if (foreign != translated) {
-            translated = null;
-            translation = grow(translation, foreign.count);
-            if (known.encode(foreign.values, 0, foreign.count, foreign.heap, translation, 0) < foreign.count) {
-                return false;
-            }
-            translated = foreign;
+        Translation current = translation;
+        if (current == null || !current.isFor(shreds)) {
+            current = new Translation(shreds.dictionary, known);
         }
-        translate(shreds.codes, from, to, translation, codes, coded - from);
-        return true;
-    }
-
-    private static void translate(int[] theirs, int from, int to, int[] translation, int[] ours, int shift) {
-        for (int i = from; i < to; i++) {
-            ours[i + shift] = translation[theirs[i]];
-        }
+        translation = current.apply(shreds, from, to, codes, coded) ? current : null;
+        return translation != null;
     }
 
     /** True of a sorted key, whose dictionary would only grow. */
@@ -218,6 +204,13 @@ final class ChunkWriter {
         physical.encode(values, from, to, heap, plain);
         bounds.add(values, from, to, heap);
         plainValues += to - from;
+    }
+
+    /** Its pages are PLAIN from here on. */
+    void leaveDictionary() throws IOException {
+        if (dictionary != null) {
+            leaveDictionary(dictionary);
+        }
     }
 
     /** Ends the coded pages, and writes their dictionary. */
@@ -238,9 +231,8 @@ final class ChunkWriter {
 
     private void forgetDictionary() {
         dictionary = null;
-        translated = null;
-        translation = new int[0];
-        codes = translation;
+        translation = null;
+        codes = new int[0];
         coded = 0;
     }
 
@@ -342,9 +334,7 @@ final class ChunkWriter {
     }
 
     Chunk finish() throws IOException {
-        if (dictionary != null) {
-            leaveDictionary(dictionary);
-        }
+        leaveDictionary();
         shed();
         return new Chunk(leaf, entries, maxDistinct(), dictionaryPage, pages);
     }

@@ -56,6 +56,11 @@ public final class ColumnSink {
         fill(unused -> leaves.get(0).add(page));
     }
 
+    /** For a column that is not nested, and is known to have too many distinct values. */
+    public void skipDictionary() throws IOException {
+        fill(unused -> leaves.get(0).leaveDictionary());
+    }
+
     /** Whether a PLAIN page of this size is as good copied as encoded again. */
     public boolean takesCopy(int rawBytes) {
         return leaves.get(0).takesCopy(rawBytes);

@@ -110,8 +110,8 @@ final class Shredder {
     }
 
     private void nestedLeaf(LeafVector leaf, Entries in, int nullLevel, int valueLevel, int depth) throws IOException {
-        shreds.reserve(in.count);
         if (depth > 0) {
+            shreds.repetitions = Shreds.reserve(shreds.repetitions, in.count);
             System.arraycopy(in.repetitions, 0, shreds.repetitions, 0, in.count);
         }
         leaf(leaf, in.positions, 0, in.count, nullLevel, valueLevel);
@@ -119,7 +119,7 @@ final class Shredder {
 
     private void leaf(LeafVector leaf, int[] positions, int from, int to, int nullLevel, int valueLevel)
             throws IOException {
-        shreds.reserve(to - from);
+        shreds.values = Shreds.reserve(shreds.values, to - from);
         shreds.entries = to - from;
         shreds.count = gather(leaf, positions, from, to, nullLevel, valueLevel);
         shreds.heap = leaf.heap;
@@ -142,7 +142,8 @@ final class Shredder {
         if (count == to - from) {
             return count;
         }
-        int[] definitions = shreds.definitions;
+        int[] definitions = Shreds.reserve(shreds.definitions, to - from);
+        shreds.definitions = definitions;
         Arrays.fill(definitions, 0, count, valueLevel);
         for (int i = from + count; i < to; i++) {
             int position = positions[i];

@@ -115,8 +115,12 @@ public final class Scope {
     }
 
     public Target target(TableView table, List<DataFile> candidates) throws IOException {
+        return target(table, candidates, Demand.ALL);
+    }
+
+    public Target target(TableView table, List<DataFile> candidates, Demand demand) throws IOException {
         String name = engine.newName();
-        QueryFiles.Scan places = files.places(table, candidates, Demand.ALL);
+        QueryFiles.Scan places = files.places(table, candidates, demand);
         declare(name, places);
         return new Target(table, name, places.files());
     }

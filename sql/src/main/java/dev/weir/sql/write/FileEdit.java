@@ -59,17 +59,14 @@ final class FileEdit {
                 context.cancellation().check();
                 sink.accept(full);
             });
-            Splicer splicer = new Splicer(series);
-            boolean onlyDeletes = range.deletions() == range.count();
             if (range.deletions() == 0 && input.deleted().isEmpty() && ColumnKeeper.copiesChunks(input)) {
                 byColumn(input, changes, range, series);
-            } else if (onlyDeletes && fitsOneFile(file) && splicer.storesAlike(input)) {
-                splicer.appendUncut(input, FileEdits.dropping(EditCursor.rows(changes, range)));
             } else {
                 BitSet dropped = EditCursor.deletedRows(changes, range);
-                splicer.append(
-                        input,
-                        onlyDeletes ? FileEdits.dropping(dropped) : EditCursor.edits(changes, range, set, dropped));
+                FileEdits fate = range.deletions() == range.count()
+                        ? FileEdits.dropping(dropped)
+                        : EditCursor.edits(changes, range, set, dropped);
+                new Splicer(series).appendAlone(input, fate);
             }
             series.endFile();
         }
@@ -95,11 +92,6 @@ final class FileEdit {
             series.pool().relieve();
         }
         series.buffer().endRows(input.rows());
-    }
-
-    /** Another writer's file may grow in Weir's encoding. */
-    private boolean fitsOneFile(DataFile file) {
-        return file.foreign() == null && file.bytes() <= options.fileBytes();
     }
 
     /** Leaves the file as it is: the rows that are hit are marked as deleted, and those that change are written anew. */

@@ -149,12 +149,12 @@ public final class RowRouter implements Closeable {
                     .add(file);
         }
         SpliceLanes lanes = new SpliceLanes(context.budget(), data, options);
-        double threadsPerByte = (double) context.threads() / Math.max(1, DataFile.bytes(sources));
+        long totalBytes = DataFile.bytes(sources);
         Parallel.forEach(List.copyOf(byPartition.entrySet()), context.threads(), partition -> {
             long bytes = DataFile.bytes(partition.getValue());
             lanes.run(
                     partition.getValue(),
-                    lanes.count(bytes, (int) Math.round(bytes * threadsPerByte)),
+                    lanes.count(bytes, SpliceLanes.threadsFor(bytes, totalBytes, context.threads())),
                     (lane, splicer) -> {
                         for (DataFile file : lane) {
                             context.cancellation().check();
