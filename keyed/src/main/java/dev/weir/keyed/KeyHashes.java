@@ -63,21 +63,16 @@ record KeyHashes(Context context, TableView changes) {
         try (PendingRewrite rewrite = changes.rewrite(Rewrite.Operation.COMPACT);
                 RowRouter router = new RowRouter(context, changes, changes.definition(), rewrite)) {
             files.forEach(rewrite::retire);
+            VersionFiles.write(
+                    context, router, key(), "SELECT " + keys() + ", " + rest + " FROM " + versions + " ANTI" + gone);
             context.addRows(
                     router,
-                    "SELECT " + keys() + ", " + rest + inState(ChangeTable.MERGED) + " FROM " + versions + " ANTI"
-                            + gone);
-            context.addRows(
-                    router,
-                    "SELECT " + hash() + " AS " + ChangeTable.KEY_HASH + ", " + rest + inState(ChangeTable.HASHED)
-                            + " FROM " + versions + " SEMI" + gone);
+                    "SELECT " + hash() + " AS " + ChangeTable.KEY_HASH + ", " + rest + ", "
+                            + DuckSql.text(ChangeTable.HASHED) + " AS " + ChangeTable.STATE + " FROM " + versions
+                            + " SEMI" + gone);
             router.finish();
             context.commit(rewrite, CrossCheck.rows(DataFile.rows(files)));
         }
-    }
-
-    private static String inState(String state) {
-        return ", " + DuckSql.text(state) + " AS " + ChangeTable.STATE;
     }
 
     /** The table's id goes into it, so that one key has another hash in each table. */

@@ -29,7 +29,6 @@ import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Rewrite;
 import dev.weir.table.ledger.TrimmedException;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +44,6 @@ import org.jspecify.annotations.Nullable;
  * changes by their keys and versions. After a crash between them, the next merge finds those changes consumed, and only tidies them away.
  */
 public final class KeyedMerge {
-    private static final int MAX_VERSION_FILES = 64;
-
     private final Context context;
     private final Engine engine;
     private final TableView changes;
@@ -257,34 +254,13 @@ public final class KeyedMerge {
         try (PendingRewrite rewrite = changes.rewrite(Rewrite.Operation.COMPACT);
                 RowRouter router = new RowRouter(context, changes, changes.definition(), rewrite)) {
             pendingFiles.forEach(rewrite::retire);
-            List<DataFile> folded = history.isWhole() ? versionFiles : filesToFold();
+            List<DataFile> folded = history.isWhole() ? versionFiles : VersionFiles.toFold(versionFiles);
             folded.forEach(rewrite::retire);
             String rows =
                     history.versionsToStore(changes.snapshot().version(), folded.isEmpty() ? null : versionsIn(folded));
-            context.addRows(
-                    router,
-                    "SELECT *, " + DuckSql.text(ChangeTable.MERGED) + " AS " + ChangeTable.STATE + " FROM (" + rows
-                            + ")");
+            VersionFiles.write(context, router, key, rows);
             router.finish();
             context.commit(rewrite, CrossCheck.rows(router.rows()));
         }
-    }
-
-    /** Now and then, the smaller files, up to one that outweighs them all. So a version is rewritten only a few times. */
-    private List<DataFile> filesToFold() {
-        if (versionFiles.size() < MAX_VERSION_FILES) {
-            return List.of();
-        }
-        List<DataFile> bySize = versionFiles.stream()
-                .sorted(Comparator.comparingLong(DataFile::rows))
-                .toList();
-        int count = 0;
-        for (long rows = 0;
-                count < bySize.size()
-                        && (count < MAX_VERSION_FILES / 2 || bySize.get(count).rows() <= rows);
-                count++) {
-            rows += bySize.get(count).rows();
-        }
-        return bySize.subList(0, count);
     }
 }

@@ -5,7 +5,6 @@ import dev.weir.columnar.batch.Words;
 import dev.weir.columnar.page.Compression;
 import dev.weir.columnar.page.Physical;
 import java.io.IOException;
-import java.util.Arrays;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.io.api.Binary;
@@ -38,25 +37,28 @@ final class BloomFilters {
             Compression.decompress(
                     options.compression().codec(), page.data(), 0, page.data().length, page.rawBytes(), raw);
             int at = page.kind() == Page.Kind.PLAIN ? Integer.BYTES + Words.getInt(raw.bytes, 0) : 0;
-            int last = 0;
-            int lastEnd = -1;
-            while (at < raw.size) {
-                int length = physical.width();
-                if (physical.kind() == Physical.Kind.BYTES) {
-                    length = Words.getInt(raw.bytes, at);
-                    at += Integer.BYTES;
-                }
-                // The first column of a key often repeats.
-                if (lastEnd < 0 || !Arrays.equals(raw.bytes, last, lastEnd, raw.bytes, at, at + length)) {
-                    filter.insertHash(filter.hash(Binary.fromReusedByteArray(raw.bytes, at, length)));
-                }
-                last = at;
-                at += length;
-                lastEnd = at;
-            }
+            insert(raw, at, physical, filter);
         };
         chunk.dictionaryPage().forEach(spill, insert);
         chunk.pages().forEach(spill, insert);
         return filter;
+    }
+
+    private static void insert(ByteHeap plain, int from, Physical physical, BloomFilter filter) {
+        long lastWord = 0;
+        int lastLength = -1;
+        for (int at = from, length = physical.width(); at < plain.size; at += length) {
+            if (physical.kind() == Physical.Kind.BYTES) {
+                length = Words.getInt(plain.bytes, at);
+                at += Integer.BYTES;
+            }
+            // The first column of a key often repeats.
+            long word = Words.getLong(plain.bytes, at) & Words.mask(length);
+            if (length > Long.BYTES || length != lastLength || word != lastWord) {
+                filter.insertHash(filter.hash(Binary.fromReusedByteArray(plain.bytes, at, length)));
+            }
+            lastWord = word;
+            lastLength = length;
+        }
     }
 }

@@ -286,8 +286,10 @@ final class ChunkWriter {
     }
 
     private boolean shrinks(Dictionary known) {
-        return known.plainBytes() + (long) coded * RunLength.bitWidth(known.size - 1) / 8
-                < physical.plainBytes(decodedValues(known), 0, coded);
+        long plainBytes = physical.kind() == Physical.Kind.BYTES
+                ? physical.plainBytes(decodedValues(known), 0, coded)
+                : (long) coded * physical.width();
+        return known.plainBytes() + (long) coded * RunLength.bitWidth(known.size - 1) / 8 < plainBytes;
     }
 
     private void encodeCodes(Dictionary known, ByteHeap raw) {
