@@ -28,6 +28,7 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,13 +109,20 @@ record KeyProbe(Context context, TableView table, List<String> key, String wante
                     .getBlocks()) {
                 for (ColumnChunkMetaData chunk : group.getColumns()) {
                     if (chunk.getPath().toDotString().equals(column.name())
-                            && passesBloomFilter(file, chunk, inRange(values, chunk.getStatistics()))) {
+                            && (isNarrower(chunk, column)
+                                    || passesBloomFilter(file, chunk, inRange(values, chunk.getStatistics())))) {
                         return true;
                     }
                 }
             }
             return false;
         }
+    }
+
+    /** Another engine widens an Iceberg column without rewriting its files. */
+    private static boolean isNarrower(ColumnChunkMetaData chunk, Field column) {
+        return column.type() == Primitive.BIGINT
+                && chunk.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT32;
     }
 
     @SuppressWarnings("unchecked") // the values have the statistics' own type

@@ -123,7 +123,7 @@ public final class KeyedMerge {
             target.define(current -> current == null
                     ? (existed ? null : MergeLayout.of(settings.define(columns), key, tableBytes))
                     : MergeLayout.of(
-                            settings.applyTo(current).withColumns(Columns.addDeclared(current.columns(), columns)),
+                            settings.applyTo(current).withColumns(Columns.addChanged(current.columns(), columns)),
                             key,
                             tableBytes));
         }

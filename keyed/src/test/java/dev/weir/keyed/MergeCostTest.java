@@ -84,6 +84,21 @@ class MergeCostTest {
     }
 
     @Test
+    void theVersionsOfManyKeysLieInRangesAndStillTurnOlderChangesAway() throws IOException {
+        version = 1;
+        merge("(SELECT id * 7919 % 600000 FROM range(600000) s(id))", "'new'");
+        assertThat(KeyedMerge.files(TableView.latest(bench.table("t__changes")), ChangeTable.MERGED))
+                .hasSize(3);
+
+        version = 0;
+        assertThat(merge("range(0, 600000, 1000)", "'old'").updated()).isZero();
+        version = 2;
+        assertThat(merge("range(262000, 262300)", "'newer'").updated()).isEqualTo(300);
+        assertThat(bench.sql("SELECT body, count(*) FROM t GROUP BY 1 ORDER BY 1"))
+                .containsExactly("new|599700", "newer|300");
+    }
+
+    @Test
     void longRowsThatOutweighTheMemoryAreMerged() throws IOException {
         String body = "repeat(md5(cast(i AS string)), 312)";
         merge("range(60000)", body);

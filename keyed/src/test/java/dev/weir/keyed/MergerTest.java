@@ -27,6 +27,10 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -117,6 +121,26 @@ class MergerTest {
         bench.sync.pass();
         assertThat(bench.sql("SELECT id FROM t")).containsExactly("1.0");
         assertThat(Path.of(dropped.name())).exists();
+    }
+
+    @Test
+    void aKeyIsFoundInFilesFromBeforeAnotherEngineWidenedIt() throws IOException {
+        bench.sql("DROP TABLE t__changes");
+        String location = bench.table("t").location();
+        org.apache.iceberg.Table theirs = new HadoopTables(new Configuration())
+                .create(new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())), location);
+        bench.sync.attach(NAME, location);
+        ChangeTables.create(bench, "id:int,n:bigint,dt:date", "column n");
+        for (String id : List.of("1", "2")) {
+            land(id, 1, "2020-01-01");
+            merger(false).merge(NAME);
+        }
+
+        theirs.refresh();
+        theirs.updateSchema().updateColumn("id", Types.LongType.get()).commit();
+        land("1", 2, "2020-01-01");
+        merger(false).merge(NAME);
+        assertThat(bench.sql("SELECT id, n FROM t ORDER BY id")).containsExactly("1|2", "2|1");
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.weir.base.WeirException;
 import dev.weir.columnar.page.Compression;
 import dev.weir.columnar.page.TimestampEncoding;
 import dev.weir.columnar.write.WriteOptions;
+import dev.weir.table.Commit;
 import dev.weir.table.change.SortOrder;
 import dev.weir.table.definition.TableName;
 import dev.weir.testkit.DuckDb;
@@ -182,7 +183,8 @@ CREATE TABLE c LIKE t; INSERT INTO c SELECT * FROM t; DROP TABLE t; ALTER TABLE 
     void aRenamedColumnLeavesFullFilesWholeAndKeepsItsFilters() throws IOException {
         fillBig(Compression.SNAPPY);
         int files = bench.files("big").size();
-        bench.sql("ALTER TABLE big RENAME COLUMN s TO a_longer_name");
+        assertThat(bench.sql("ALTER TABLE big RENAME COLUMN s TO a_longer_name").get(0))
+                .endsWith(files + " files written, " + files + " files retired");
         assertThat(bench.files("big")).hasSize(files).allMatch(file -> file.bytes() <= 1 << 20);
         assertThat(bench.onDisk("big", "count(*) FILTER (a_longer_name = md5(id::VARCHAR))"))
                 .containsExactly("100000");
@@ -197,6 +199,25 @@ CREATE TABLE c LIKE t; INSERT INTO c SELECT * FROM t; DROP TABLE t; ALTER TABLE 
         configureBig(Compression.NONE);
         bench.sql(statement);
         assertThat(bench.files("big")).hasSizeGreaterThan(3).allMatch(file -> file.bytes() <= 1 << 20);
+    }
+
+    @Test
+    void filesThatGrowWithAWiderColumnAreCutAndCounted() throws IOException {
+        configureBig(Compression.NONE);
+        bench.sql("CREATE TABLE big (id INT, k INT); INSERT INTO big SELECT i::INT, 0 FROM range(700000) r(i)");
+        int before = bench.files("big").size();
+        String report = bench.sql("ALTER TABLE big CHANGE id id BIGINT").get(0);
+        assertThat(bench.files("big")).hasSizeGreaterThan(before).allMatch(file -> file.bytes() <= 1 << 20);
+        assertThat(report).endsWith(bench.files("big").size() + " files written, " + before + " files retired");
+    }
+
+    @Test
+    void aTableThatBeganAsAnIcebergTableHasNoConversionInItsHistory() throws IOException {
+        bench.sql("CREATE TABLE born (a INT) STORED AS ICEBERG; ALTER TABLE born RENAME TO other");
+        assertThat(bench.past("born").commits())
+                .map(Commit::kind)
+                .contains("create")
+                .doesNotContain("convert");
     }
 
     private void fillBig(Compression compression) throws IOException {

@@ -33,6 +33,7 @@ public record Commit(
         Counts counts) {
     public static final String OTHER_ENGINE = "other engine";
 
+    private static final String CONVERT = "convert";
     private static final String UPKEEP = "upkeep";
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -96,7 +97,7 @@ public record Commit(
             kind = words(Edit.DROP_TABLE);
         } else if (action instanceof Handover handover && handover.way() == Handover.Way.TO) {
             effect = Effect.ENDS;
-            kind = "convert";
+            kind = CONVERT;
         } else if (action instanceof Trim trim && trim.purged() > 0) {
             effect = Effect.PURGES;
             kind = "purge";
@@ -112,6 +113,12 @@ public record Commit(
                 effect,
                 entry.edit(),
                 counts);
+    }
+
+    /** A table that begins as an Iceberg table is handed over too, but was never converted. */
+    Commit after(@Nullable Commit previous) {
+        boolean born = kind.equals(CONVERT) && previous != null && previous.effect == Effect.BEGINS;
+        return born ? new Commit(version, timeMillis, UPKEEP, effect, edit, counts) : this;
     }
 
     /** Whether it changed nothing that users see. */

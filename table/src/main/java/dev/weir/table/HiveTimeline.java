@@ -63,7 +63,6 @@ final class HiveTimeline implements Timeline, TableView.Earlier {
         oldest.files().forEach(file -> live.put(file.name(), file));
         Head head = oldest.head();
         if (head.version() > 0) {
-
             commits.add(Commit.earlier(head.version(), head.timeMillis(), DataFile.rows(live.values()), live.size()));
         }
         for (Entry entry : entries) {
@@ -73,10 +72,11 @@ final class HiveTimeline implements Timeline, TableView.Earlier {
                     .toList();
             List<DataFile> added = action.added();
             added.forEach(file -> live.put(file.name(), file));
-            commits.add(Commit.of(
+            Commit commit = Commit.of(
                     entry,
                     head,
-                    new Commit.Counts(DataFile.rows(added), DataFile.rows(removed), added.size(), removed.size())));
+                    new Commit.Counts(DataFile.rows(added), DataFile.rows(removed), added.size(), removed.size()));
+            commits.add(commit.after(commits.isEmpty() ? null : commits.get(commits.size() - 1)));
             head = head.apply(entry);
             heads.put(entry.version(), head);
             Stream<String> touched = action instanceof Rewrite rewrite

@@ -54,11 +54,8 @@ final class Move {
                 && route.rewrittenAt() < partition.appendedAt()
                 && publishesByCopy;
         // So a home from which another engine has deleted the retired files waits as if it still had them.
-        boolean waits = publishesByCopy
-                && partition.rewrittenAt() > 0
-                && (route.problem() != null
-                        || (route.away()
-                                && route.leftMillis().getOrDefault(Directory.HOME, Route.WATCHED) != Route.WATCHED));
+        boolean waits =
+                publishesByCopy && partition.rewrittenAt() > 0 && (route.problem() != null || route.leadsAway());
         int stale = inventory.staleIn(inventory.home()).size();
         int missing = inventory.missingFrom(inventory.home()).size();
         // One file appears at once.

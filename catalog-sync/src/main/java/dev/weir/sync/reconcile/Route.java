@@ -28,6 +28,12 @@ record Route(
         return new Route(false, 0, Map.of(), 0, null, shownVersion == 0 ? null : Sighting.atRest(shownVersion));
     }
 
+    /** Whether the last move was to a side directory, even if it was cut short. */
+    boolean leadsAway() {
+        String whole = seen == null ? null : seen.whole();
+        return whole == null ? away : !whole.equals(Directory.HOME);
+    }
+
     Route withSeen(Sighting sighting) {
         return new Route(away, rewrittenAt, leftMillis, dueMillis, problem, sighting);
     }

@@ -30,7 +30,7 @@ final class Footprint {
             Field own = stored.find(column.name());
             if (own != null
                     && !own.type().equals(column.type())
-                    && Splicer.directLeaf(file, file.footer().row_groups, column) == null) {
+                    && !(own.type().isText() && column.type().isText())) {
                 return false;
             }
             String name = pool.columns().field(i).name();

@@ -7,6 +7,7 @@ import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
 import dev.weir.dialect.analysis.Analyzer;
+import dev.weir.dialect.function.DuckConnections;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.dialect.function.EngineMessages;
 import dev.weir.dialect.function.Functions;
@@ -23,10 +24,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
 import java.util.StringJoiner;
-import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBTableFunctionBuilder;
 
@@ -41,13 +40,8 @@ public final class ExpressionEngine implements AutoCloseable {
     private int inputs;
 
     public ExpressionEngine() {
-        Properties properties = new Properties();
-        properties.setProperty("autoinstall_known_extensions", "false");
-        properties.setProperty("autoload_known_extensions", "false");
-        properties.setProperty("threads", "1");
-        properties.setProperty("temp_directory", "");
         try {
-            connection = new DuckDBDriver().connect("jdbc:duckdb:", properties);
+            connection = DuckConnections.open(Map.of("threads", "1", "temp_directory", ""));
             try (Statement setUp = connection.createStatement()) {
                 setUp.execute("SET TimeZone = 'UTC'; SET enable_external_access = false");
             }

@@ -6,6 +6,7 @@ import dev.weir.base.Scratch;
 import dev.weir.base.WeirException;
 import dev.weir.columnar.write.MemoryBudget;
 import dev.weir.dialect.analysis.Catalog.Described;
+import dev.weir.dialect.function.DuckConnections;
 import dev.weir.dialect.function.DuckSql;
 import dev.weir.dialect.function.EngineMessages;
 import dev.weir.dialect.function.Functions;
@@ -20,7 +21,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -207,13 +207,13 @@ public final class Engine implements Closeable {
     }
 
     private Connection connect() throws SQLException, IOException {
-        Properties properties = new Properties();
-        properties.setProperty("autoinstall_known_extensions", "false");
-        properties.setProperty("autoload_known_extensions", "false");
-        properties.setProperty("jdbc_stream_results", "true");
-        properties.setProperty("temp_directory", newFile().toString());
-        properties.setProperty("memory_limit", memory.usualBytes + "B");
-        Connection opened = new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:", properties);
+        Connection opened = DuckConnections.open(Map.of(
+                "jdbc_stream_results",
+                "true",
+                "temp_directory",
+                newFile().toString(),
+                "memory_limit",
+                memory.usualBytes + "B"));
         try (Statement setUp = opened.createStatement()) {
             setUp.execute(
                     "SET TimeZone = 'UTC'; SET default_null_order = 'nulls_last_on_asc_first_on_desc'; SET enable_external_file_cache = false");

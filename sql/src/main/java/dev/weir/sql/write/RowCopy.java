@@ -49,17 +49,12 @@ public final class RowCopy {
     private final String rows;
     private final String condition;
 
-    /** The columns that DuckDB changes, and its SQL for each. */
-    private final Map<Field, String> values;
-
-    private RowCopy(
-            Context context, Scope.Target source, ChangedTables sources, String condition, Map<Field, String> values) {
+    private RowCopy(Context context, Scope.Target source, ChangedTables sources, String condition) {
         this.context = context;
         this.source = source;
         this.alias = sources.alias();
         this.rows = sources.sql();
         this.condition = condition;
-        this.values = values;
     }
 
     /** Null unless the query has that form, and keeps enough rows for this to be the cheaper way. */
@@ -84,9 +79,12 @@ public final class RowCopy {
             changes.forEach((field, value) -> values.put(field, sources.valueFor(field.type(), value)));
         }
         String condition = select.where() == null ? "true" : sources.where(select.where());
-        RowCopy copy =
-                new RowCopy(context, context.scope().target(view, analyzer.scanOf(table)), sources, condition, values);
-        return copy.readsAsAQueryWould() ? copy.rowsIfMostAreKept(computed) : null;
+        RowCopy copy = new RowCopy(context, context.scope().target(view, analyzer.scanOf(table)), sources, condition);
+        long kept = copy.readsAsAQueryWould() ? context.engine().count(copy.rows + " WHERE " + condition) : -1;
+        if (kept * 2 < DataFile.rows(copy.source.files())) {
+            return null;
+        }
+        return computed != null ? router -> copy.copy(computed, router) : copy.changedRows(values, kept);
     }
 
     private static boolean goRowByRow(
@@ -165,14 +163,6 @@ public final class RowCopy {
         return true;
     }
 
-    private Inserter.@Nullable Rows rowsIfMostAreKept(@Nullable ComputedValues computed) throws IOException {
-        long kept = context.engine().count(rows + " WHERE " + condition);
-        if (kept * 2 < DataFile.rows(source.files())) {
-            return null;
-        }
-        return computed != null ? router -> copy(computed, router) : changedRows(kept);
-    }
-
     private void copy(ComputedValues computed, RowRouter router) throws IOException {
         Edits dropped = new Edits(context.engine(), source);
         dropped.remove(alias, rows + " WHERE " + condition + " IS NOT TRUE");
@@ -190,7 +180,7 @@ public final class RowCopy {
     }
 
     /** The new values of every kept row are too many to sort. Null if DuckDB does not give them in the files' order. */
-    private Inserter.@Nullable Rows changedRows(long kept) throws IOException {
+    private Inserter.@Nullable Rows changedRows(Map<Field, String> values, long kept) throws IOException {
         List<Field> changed = List.copyOf(values.keySet());
         List<Field> fields = new ArrayList<>(List.of(Edits.FILE, Edits.ROW.withType(Primitive.INT)));
         fields.addAll(changed);

@@ -8,6 +8,7 @@ import dev.weir.columnar.type.MapType;
 import dev.weir.columnar.type.StructType;
 import dev.weir.columnar.type.Widening;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 
 /** The one way that columns change without a rewrite: by appending, at any depth. */
 public final class Columns {
@@ -25,7 +26,19 @@ public final class Columns {
      * @throws WeirException if a declared type differs from the table's
      */
     public static StructType addDeclared(StructType table, StructType declared) {
-        return (StructType) Objects.requireNonNull(Widening.union(table, declared, "", (path, has, wanted) -> {
+        return add(table, declared, (has, wanted) -> false);
+    }
+
+    /** The same for the columns of a keyed table's changes. Another engine may have widened the table's own. */
+    public static StructType addChanged(StructType table, StructType changes) {
+        return add(table, changes, Widening::holds);
+    }
+
+    private static StructType add(StructType table, StructType more, BiPredicate<DataType, DataType> serves) {
+        return (StructType) Objects.requireNonNull(Widening.union(table, more, "", (path, has, wanted) -> {
+            if (serves.test(has, wanted)) {
+                return has;
+            }
             throw new WeirException(
                     "column " + path + " is " + has + " in the table but " + wanted
                             + " in the config; correct the config, or widen the column with ALTER TABLE ... CHANGE in weir sql");

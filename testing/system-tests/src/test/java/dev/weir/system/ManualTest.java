@@ -67,6 +67,15 @@ class ManualTest {
     }
 
     @Test
+    void aPackageWithNoDuckDbForThisMachineSaysSo() throws Exception {
+        Files.writeString(directory.resolve("weir.yaml"), "warehouse: ./warehouse\n");
+        assertThat(shell("tar -xzf '" + Checkout.path("cli/target/weir-" + Version.NUMBER + ".tar.gz")
+                        + "' --strip-components 1 --exclude 'libduckdb*'; ! bin/weir sql 'SELECT 1' 2>&1"))
+                .contains("weir: DuckDB's library did not load")
+                .doesNotContain("internal error");
+    }
+
+    @Test
     void theDemoChecksItsOwnCounts() throws Exception {
         assertThat(shell("'" + Checkout.path("bin/weir") + "' demo --dir ."))
                 .contains("kill -9", "The counts match", directory.toString());
