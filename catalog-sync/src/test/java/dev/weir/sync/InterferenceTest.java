@@ -15,9 +15,12 @@ import dev.weir.table.ledger.Append;
 import dev.weir.table.ledger.CommitRefusedException;
 import dev.weir.table.ledger.DataFile;
 import dev.weir.table.ledger.Rewrite;
+import dev.weir.table.store.Store;
 import dev.weir.table.store.Stores;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -118,6 +121,35 @@ class InterferenceTest {
         }
         assertThat(Writer.read(writer.home("p=b").toString())).isEqualTo("1|7");
         pass(true);
+        checkComesToRestWith("3|121");
+    }
+
+    @Test
+    void whereASlowPublishersCopyMayStillLandTheHomeWaitsEvenIfTheMoveIsCutShort() throws IOException {
+        Store disk = writer.table.store();
+        Store byCopy = (Store) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
+                    try {
+                        return method.getName().equals("renamesInto") ? false : method.invoke(disk, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+        writer = new Writer(
+                new Warehouse(path -> byCopy, directory.resolve("first").toString(), clock.environment())
+                        .hiveTable(writer.table.name()));
+        pass();
+        writer.update(10, 12, input);
+        Files.delete(writer.home("p=a").resolve(input.name()));
+        assertThatThrownBy(this::pass).hasMessageContaining("files were deleted");
+
+        catalog.down = true;
+        assertThatThrownBy(() -> pass(true)).hasMessageContaining("the catalog is down");
+        catalog.down = false;
+        clock.advance(Duration.ofMinutes(10));
+        pass(true);
+
+        assertThat(Writer.read(writer.home("p=a").toString())).isEqualTo("1|100");
         checkComesToRestWith("3|121");
     }
 

@@ -5,6 +5,7 @@ import dev.weir.sync.catalog.CatalogTable;
 import dev.weir.sync.catalog.Placement;
 import dev.weir.table.HiveTable;
 import dev.weir.table.ledger.Head;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,8 @@ final class MemoryCatalog implements Catalog, CatalogTable {
     final Map<String, String> locations = new HashMap<>();
     /** For each call that moved a partition, how many. */
     final List<Integer> calls = new ArrayList<>();
+
+    boolean down;
 
     @Override
     public CatalogTable open(HiveTable table, Head head) {
@@ -37,7 +40,10 @@ final class MemoryCatalog implements Catalog, CatalogTable {
     }
 
     @Override
-    public Map<String, String> put(List<Placement> placements, Permit permit) {
+    public Map<String, String> put(List<Placement> placements, Permit permit) throws IOException {
+        if (down) {
+            throw new IOException("the catalog is down");
+        }
         int moved = 0;
         for (Placement placement : placements) {
             String before = locations.put(placement.partition().path(), placement.location());
