@@ -201,6 +201,30 @@ CREATE TABLE c LIKE t; INSERT INTO c SELECT * FROM t; DROP TABLE t; ALTER TABLE 
         assertThat(bench.files("big")).hasSizeGreaterThan(3).allMatch(file -> file.bytes() <= 1 << 20);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"concat(s, left(s, 2))", "repeat(s, 6)"})
+    void filesThatAnUpdateLengthensAreCut(String value) throws IOException {
+        fillBig(Compression.NONE);
+        bench.sql("UPDATE big SET s = " + value);
+        assertThat(bench.files("big")).allMatch(file -> file.bytes() <= 1 << 20);
+        assertThat(bench.onDisk("big", "count(*) FILTER (length(s) > 32 AND s ^@ md5(id::VARCHAR))"))
+                .containsExactly("100000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UPDATE big SET id = -id WHERE k = 1",
+                "MERGE INTO big USING range(0, 100000, 99) r(i) ON id = i WHEN MATCHED AND k = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET k = 2",
+                "ALTER TABLE big RENAME COLUMN s TO r"
+            })
+    void fullFilesThatDoNotGrowLeaveNoSlivers(String statement) throws IOException {
+        fillBig(Compression.NONE);
+        int files = bench.files("big").size();
+        bench.sql(statement);
+        assertThat(bench.files("big")).hasSize(files).allMatch(file -> file.bytes() <= 1 << 20);
+    }
+
     @Test
     void filesThatGrowWithAWiderColumnAreCutAndCounted() throws IOException {
         configureBig(Compression.NONE);

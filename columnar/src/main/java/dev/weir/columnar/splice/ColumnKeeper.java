@@ -89,7 +89,18 @@ public final class ColumnKeeper {
     private record Copy(SeekableInputStream in, ColumnChunkMetaData chunk) implements ChunkCopy {
         @Override
         public long maxBytes() {
-            return chunk.getTotalSize() + chunk.getTotalSize() / 16 + Math.max(0, chunk.getBloomFilterLength());
+            // An older writer does not state its filter's length, and offsets may take more digits in their new place.
+            long filter = chunk.getBloomFilterOffset() >= 0 && chunk.getBloomFilterLength() < 0
+                    ? chunk.getTotalSize() / 16
+                    : Math.max(0, chunk.getBloomFilterLength());
+            return chunk.getTotalSize()
+                    + filter
+                    + length(chunk.getColumnIndexReference())
+                    + 2L * length(chunk.getOffsetIndexReference());
+        }
+
+        private static int length(@Nullable IndexReference index) {
+            return index == null ? 0 : index.getLength();
         }
 
         @Override

@@ -26,7 +26,7 @@ final class PageStretch extends Stretch {
     private @Nullable ColumnSink sink;
     private long groupEnd;
 
-    /** @param keepsEncoding whether a chunk that Weir wrote with no dictionary is spared another trial of one */
+    /** @param keepsEncoding whether the column has a dictionary again only if Weir gave it one in this file */
     PageStretch(ParquetFile file, List<RowGroup> groups, FileColumn.Leaf leaf, int column, boolean keepsEncoding) {
         this.keepsEncoding = keepsEncoding;
         this.file = file;
@@ -46,8 +46,8 @@ final class PageStretch extends Stretch {
             groupEnd += group.num_rows;
         }
         reader.advance();
-        if (keepsEncoding && end == 0 && !reader.hasDictionary()) {
-            requireNonNull(sink).skipDictionary();
+        if (keepsEncoding && end == 0) {
+            requireNonNull(sink).keepEncoding(reader.hasDictionary());
         }
         int width = requireNonNull(sink).leaf().physical().width() + Splicer.CODE_AND_LEVEL_BYTES;
         maxBytes = (long) reader.entries() * width + reader.maxVariableBytes();

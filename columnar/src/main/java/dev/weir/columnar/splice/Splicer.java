@@ -1,5 +1,7 @@
 package dev.weir.columnar.splice;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.PageSummary;
@@ -13,6 +15,7 @@ import dev.weir.columnar.read.ParquetFile;
 import dev.weir.columnar.type.DataType;
 import dev.weir.columnar.type.Field;
 import dev.weir.columnar.type.StructType;
+import dev.weir.columnar.type.Widening;
 import dev.weir.columnar.write.ColumnSink;
 import dev.weir.columnar.write.FileBuffer;
 import dev.weir.columnar.write.FileSeries;
@@ -63,13 +66,27 @@ public final class Splicer {
         append(file, edits, true);
     }
 
-    /**
-     * The same, into a series that takes nothing else. A file that cannot outgrow the file size stays one: a cut goes by
-     * the most that pages could take, and so would leave a sliver of a full file.
-     */
+    /** The same, into a series that takes nothing else. Rows that still fit one file stay in one. */
     public void appendAlone(ParquetFile file, FileEdits edits) throws IOException {
-        boolean stays = edits.changed().isEmpty() && Footprint.fitsOneFile(file, columns, series.pool());
-        append(file, edits, !stays);
+        if (!mayFitOneFile(file) || !series.tryAsOneFile(() -> append(file, edits, false))) {
+            append(file, edits);
+        }
+    }
+
+    /** A guess, which spares a full file that is bound to grow the first of two passes. */
+    private boolean mayFitOneFile(ParquetFile file) {
+        // Another writer's encodings are no guide to Weir's.
+        if (!file.isByWeir()) {
+            return false;
+        }
+        StructType stored = file.columns();
+        boolean widens = columns.fields().stream()
+                .anyMatch(column -> stored.has(column.name())
+                        && Widening.isNumber(column.type())
+                        && !column.type()
+                                .equals(requireNonNull(stored.find(column.name()))
+                                        .type()));
+        return !widens && file.length() <= series.pool().options().fileBytes();
     }
 
     private void append(ParquetFile file, FileEdits edits, boolean cuts) throws IOException {

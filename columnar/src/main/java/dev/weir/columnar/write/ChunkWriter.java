@@ -206,10 +206,11 @@ final class ChunkWriter {
         plainValues += to - from;
     }
 
-    /** Its pages are PLAIN from here on. */
-    void leaveDictionary() throws IOException {
-        if (dictionary != null) {
-            leaveDictionary(dictionary);
+    /** Takes over what an earlier trial of a dictionary found for the same values. */
+    void keepEncoding(boolean withDictionary) {
+        probed = true;
+        if (!withDictionary && dictionary != null && entries == 0) {
+            forgetDictionary();
         }
     }
 
@@ -336,7 +337,9 @@ final class ChunkWriter {
     }
 
     Chunk finish() throws IOException {
-        leaveDictionary();
+        if (dictionary != null) {
+            leaveDictionary(dictionary);
+        }
         shed();
         return new Chunk(leaf, entries, maxDistinct(), dictionaryPage, pages);
     }

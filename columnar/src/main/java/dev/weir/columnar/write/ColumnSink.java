@@ -56,9 +56,9 @@ public final class ColumnSink {
         fill(unused -> leaves.get(0).add(page));
     }
 
-    /** For a column that is not nested, and is known to have too many distinct values. */
-    public void skipDictionary() throws IOException {
-        fill(unused -> leaves.get(0).leaveDictionary());
+    /** For an empty column that is not nested: spares it the trial of a dictionary that its values have had before. */
+    public void keepEncoding(boolean withDictionary) {
+        leaves.get(0).keepEncoding(withDictionary);
     }
 
     /** Whether a PLAIN page of this size is as good copied as encoded again. */

@@ -116,6 +116,20 @@ public final class FileBuffer {
         measure();
     }
 
+    /** For one that was filled column by column, with no look at its size: whether it has kept to the file size. */
+    boolean fits() throws IOException {
+        settle();
+        long bytes = pool.footerBytes;
+        for (int i = 0; i < chunks.size(); i++) {
+            ChunkCopy copy = copies.get(i);
+            ChunkWriter chunk = chunks.get(i);
+            bytes += copy != null
+                    ? copy.maxBytes()
+                    : chunk.maxBytes() + (bloomed.get(i) ? BloomFilters.bytes(chunk.maxDistinct(), pool.options) : 0);
+        }
+        return bytes <= pool.options.fileBytes();
+    }
+
     /** Returns how many of the rows it took to wait. */
     private int hold(Batch batch, int[] selection, int from, int to) throws IOException {
         if (rows == 0 && waiting == null && !hasWriters() && !pool.hasRoomForWriters()) {

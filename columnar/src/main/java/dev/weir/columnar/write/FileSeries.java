@@ -1,5 +1,6 @@
 package dev.weir.columnar.write;
 
+import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,23 @@ public final class FileSeries {
         if (!pool.relieve()) {
             endFile();
         }
+    }
+
+    /**
+     * Has a file filled with no look at its size. A cut goes by the most that pages could take, and so would leave a
+     * sliver of a full file that has not grown.
+     *
+     * @param fill it must find the series empty
+     * @return false, with the series empty again, if the file came out too large
+     */
+    public boolean tryAsOneFile(Task.Work fill) throws IOException {
+        fill.run();
+        boolean fits = buffer().fits();
+        if (!fits) {
+            buffer().discard();
+            buffer = null;
+        }
+        return fits;
     }
 
     /** Ends the current file, if it has rows. */

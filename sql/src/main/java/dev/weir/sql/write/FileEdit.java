@@ -59,14 +59,18 @@ final class FileEdit {
                 context.cancellation().check();
                 sink.accept(full);
             });
-            if (range.deletions() == 0 && input.deleted().isEmpty() && ColumnKeeper.copiesChunks(input)) {
-                byColumn(input, changes, range, series);
-            } else {
-                BitSet dropped = EditCursor.deletedRows(changes, range);
-                FileEdits fate = range.deletions() == range.count()
-                        ? FileEdits.dropping(dropped)
-                        : EditCursor.edits(changes, range, set, dropped);
+            BitSet dropped = EditCursor.deletedRows(changes, range);
+            FileEdits fate = range.deletions() == range.count()
+                    ? FileEdits.dropping(dropped)
+                    : EditCursor.edits(changes, range, set, dropped);
+            boolean copies = dropped.isEmpty()
+                    && input.deleted().isEmpty()
+                    && file.bytes() <= options.fileBytes()
+                    && ColumnKeeper.copiesChunks(input);
+            if (!copies) {
                 new Splicer(series).appendAlone(input, fate);
+            } else if (!series.tryAsOneFile(() -> byColumn(input, changes, range, series))) {
+                new Splicer(series).append(input, fate);
             }
             series.endFile();
         }
