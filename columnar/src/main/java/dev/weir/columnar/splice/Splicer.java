@@ -1,7 +1,5 @@
 package dev.weir.columnar.splice;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.base.Task;
 import dev.weir.columnar.batch.Batch;
 import dev.weir.columnar.page.PageSummary;
@@ -79,14 +77,15 @@ public final class Splicer {
         if (!file.isByWeir()) {
             return false;
         }
-        StructType stored = file.columns();
-        boolean widens = columns.fields().stream()
-                .anyMatch(column -> stored.has(column.name())
-                        && Widening.isNumber(column.type())
-                        && !column.type()
-                                .equals(requireNonNull(stored.find(column.name()))
-                                        .type()));
-        return !widens && file.length() <= series.pool().options().fileBytes();
+        for (Field stored : file.columns().fields()) {
+            Field wanted = columns.find(stored.name());
+            if (wanted != null
+                    && Widening.isNumber(stored.type())
+                    && !wanted.type().equals(stored.type())) {
+                return false;
+            }
+        }
+        return file.length() <= series.pool().options().fileBytes();
     }
 
     private void append(ParquetFile file, FileEdits edits, boolean cuts) throws IOException {
