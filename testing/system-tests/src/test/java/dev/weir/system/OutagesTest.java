@@ -128,10 +128,12 @@ class OutagesTest {
 
     /** No commit is there to fall behind: it is the table's own look at the ledger that gets no answer. */
     private void storeFallsSilentWhileIdle() throws Exception {
-        Await.until("all is published", () -> metric("weir_ingest_lag_records") == 0);
+        Await.until(
+                "all is published", () -> metric("weir_ingest_paused") == 0 && metric("weir_ingest_lag_records") == 0);
         proxy.faults = request -> Fault.TIME_OUT;
-        Await.until("the wait shows", () -> metric("weir_ingest_paused") == 1);
-        assertThat(metric("weir_ingest_lag_records")).isNaN();
+        Await.until(
+                "the wait shows, and the lag is unknown",
+                () -> metric("weir_ingest_paused") == 1 && Double.isNaN(metric("weir_ingest_lag_records")));
         proxy.faults = request -> Fault.NONE;
         recover();
     }
