@@ -67,9 +67,8 @@ record KeyHashes(Context context, TableView changes) {
                     context, router, key(), "SELECT " + keys() + ", " + rest + " FROM " + versions + " ANTI" + gone);
             context.addRows(
                     router,
-                    "SELECT " + hash() + " AS " + ChangeTable.KEY_HASH + ", " + rest + ", "
-                            + DuckSql.text(ChangeTable.HASHED) + " AS " + ChangeTable.STATE + " FROM " + versions
-                            + " SEMI" + gone);
+                    "SELECT " + hash() + " AS " + ChangeTable.KEY_HASH + ", " + rest
+                            + VersionFiles.inState(ChangeTable.HASHED) + " FROM " + versions + " SEMI" + gone);
             router.finish();
             context.commit(rewrite, CrossCheck.rows(DataFile.rows(files)));
         }

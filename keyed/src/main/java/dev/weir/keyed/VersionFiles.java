@@ -30,8 +30,8 @@ final class VersionFiles {
     static void write(Context context, RowRouter router, List<String> key, String versions) throws IOException {
         Path sorted = context.engine()
                 .export(
-                        "SELECT *, " + DuckSql.text(ChangeTable.MERGED) + " AS " + ChangeTable.STATE + " FROM ("
-                                + versions + ") ORDER BY " + DuckSql.names(key),
+                        "SELECT *" + inState(ChangeTable.MERGED) + " FROM (" + versions + ") ORDER BY "
+                                + DuckSql.names(key),
                         ROWS_PER_GROUP);
         try (ParquetFile file = ParquetFile.open(sorted)) {
             long rangeRows = Math.max(MIN_RANGE_ROWS, file.rows() / RANGES + 1);
@@ -46,6 +46,11 @@ final class VersionFiles {
             }
         }
         Files.delete(sorted);
+    }
+
+    /** The select item, after a comma, that puts rows in this partition of the change table. */
+    static String inState(String state) {
+        return ", " + DuckSql.text(state) + " AS " + ChangeTable.STATE;
     }
 
     /**

@@ -80,7 +80,10 @@ public final class RowCopy {
         }
         String condition = select.where() == null ? "true" : sources.where(select.where());
         RowCopy copy = new RowCopy(context, context.scope().target(view, analyzer.scanOf(table)), sources, condition);
-        long kept = copy.readsAsAQueryWould() ? context.engine().count(copy.rows + " WHERE " + condition) : -1;
+        if (!copy.readsAsAQueryWould()) {
+            return null;
+        }
+        long kept = context.engine().count(copy.rows + " WHERE " + condition);
         if (kept * 2 < DataFile.rows(copy.source.files())) {
             return null;
         }
